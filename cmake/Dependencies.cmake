@@ -5,6 +5,12 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
+# Only their headers: protozero has no more, and libcurl and OpenSSL are loaded on first use.
+foreach(header curl/curl.h openssl/ssl.h protozero/pbf_reader.hpp)
+  string(MAKE_C_IDENTIFIER ${header} name)
+  find_path(${name}_FOLDER ${header} NO_CMAKE_PATH REQUIRED)
+  include_directories(SYSTEM ${${name}_FOLDER})
+endforeach()
 
 # Loading these as shared libraries, with all that they need, takes 4 ms of every start, and so of every prolog.
 function(add_libraries target)
@@ -23,6 +29,7 @@ add_libraries(time_libraries absl_time absl_time_zone absl_civil_time absl_strin
               absl_base absl_spinlock_wait absl_throw_delegate absl_raw_logging_internal absl_log_severity)
 add_libraries(pattern_libraries re2)
 add_libraries(yaml_libraries yaml-cpp)
+add_libraries(database_libraries sqlite3)
 add_libraries(unpacking_libraries archive z zstd lzma bz2 nettle)
 # libarchive's static library refers to formats that inquest never uses.
 add_link_options(LINKER:--gc-sections)

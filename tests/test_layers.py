@@ -4,7 +4,7 @@ import re
 
 from program import ROOT
 
-OUTSIDE_SYSTEMS = ["node", "slurm"]
+OUTSIDE_SYSTEMS = ["node", "slurm", "kubernetes", "prometheus", "loki", "api"]
 ROWS_FROM_BELOW = [
     ["base"],
     ["model"],
@@ -14,7 +14,7 @@ ROWS_FROM_BELOW = [
     ["files", "bundle", "store"],
     OUTSIDE_SYSTEMS,
     ["health", "investigate", "execute", "hook"],
-    ["agent"],
+    ["agent", "server"],
     ["cli"],
 ]
 ORDER = [folder for row in ROWS_FROM_BELOW for folder in row]

@@ -1,33 +1,32 @@
 #include "agent/agent.h"
 
-#include <poll.h>
-#include <sys/signalfd.h>
-
-#include <csignal>
 #include <mutex>
 #include <thread>
 
 #include <fmt/format.h>
 
+#include "agent/cluster_member.h"
+#include "agent/courier.h"
 #include "agent/kernel_follower.h"
+#include "agent/readiness.h"
 #include "base/text.h"
+#include "health/job_share.h"
 #include "health/node_checker.h"
 #include "investigate/site_rules.h"
 #include "os/http/http_server.h"
 #include "os/machine.h"
 #include "os/small_files.h"
+#include "os/stop_signal.h"
 #include "readers/snapshot/snapshot.h"
+#include "report/metric_family.h"
 #include "store/history.h"
 #include "store/job_records.h"
+#include "store/state_json.h"
 
 namespace inquest {
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
-
-void say(std::string_view text) {
-  Descriptor(dup(STDERR_FILENO)).writeAll(fmt::format("inquest: {}\n", printable(text)));
-}
 
 /// From the GPU's processes, and from the prolog's records.
 std::vector<std::string> jobsOn(const Json& gpu, const std::vector<Json>& records, const std::string& boot) {
@@ -56,10 +55,28 @@ NodeState stateOfLook(const NodeHealth& health, const Json& snapshot, const std:
   return state;
 }
 
+void addHolders(NodeState& state, const std::multimap<std::string, std::string>& holders) {
+  for (DeviceState& gpu : state.devices) {
+    for (auto [holder, last] = holders.equal_range(gpu.device.uuid); holder != last && !gpu.device.uuid.empty();
+         ++holder)
+      gpu.jobs.push_back(holder->second);
+  }
+}
+
+JsonObject reportOfLook(const NodeFiles& look, const NodeHealth& health, const Json& node) {
+  return {{"time", formatRfc3339(look.time)},
+          {"node_uid", valueAt(node, "metadata.uid")},
+          {"provider_id", valueAt(node, "spec.providerID")},
+          {"has_fault", health.hasFault()},
+          {"kernel_faults", kernelFaultsOf(health)},
+          {"look", nodeFilesAsJson(look)}};
+}
+
 class Agent {
  public:
-  Agent(const Settings& settings, std::vector<RuleFile> rules)
+  Agent(const Settings& settings, std::vector<RuleFile> rules, std::unique_ptr<ClusterMember> member)
       : settings_(settings),
+        member_(std::move(member)),
         tree_(settings.root),
         store_(settings, settings.node),
         history_(store_, settings.agent),
@@ -85,34 +102,36 @@ class Agent {
       if (SteadyClock::now() >= nextPoll_ + std::chrono::seconds(hasMore ? 5 : 0)) pollNode();
       save(/*isLast=*/false);
       if (!hasMore) waitForWork(stop);
-    } while (!isReady(stop, {}));
+    } while (!waitForStop(stop, {}));
     follow();
     save(/*isLast=*/true);
   }
 
  private:
-  static bool isReady(const Descriptor& stop, std::chrono::milliseconds patience, int other = -1) {
-    std::array<pollfd, 2> watched = {{{stop.get(), POLLIN, 0}, {other, POLLIN, 0}}};
-    return poll(watched.data(), watched.size(), static_cast<int>(patience.count())) > 0 && watched[0].revents != 0;
-  }
-
   void waitForWork(const Descriptor& stop) const {
     using std::chrono::milliseconds;
     auto patience = std::clamp(std::chrono::ceil<milliseconds>(nextPoll_ - SteadyClock::now()), milliseconds(0),
                                milliseconds(30'000));
     const bool follows = kernel_ && kernel_->fault().empty();
-    if (kernel_ && (kernel_->hasNews() || kernel_->descriptor() < 0)) patience = std::min(patience, milliseconds(500));
+    if (member_ || (kernel_ && (kernel_->hasNews() || kernel_->descriptor() < 0)))
+      patience = std::min(patience, milliseconds(500));
     // The first pause gathers a trickle of lines into batches.
-    if (!isReady(stop, std::min(patience, milliseconds(20))))
-      isReady(stop, patience, follows ? kernel_->descriptor() : -1);
+    if (!waitForStop(stop, std::min(patience, milliseconds(20))))
+      waitForStop(stop, patience, follows ? kernel_->descriptor() : -1);
+  }
+
+  void lookSoon(std::chrono::seconds within) {
+    nextPoll_ = std::min(nextPoll_, SteadyClock::now() + within);
+    owesLook_ = true;
   }
 
   bool follow() {
+    if (member_ && member_->takeAlarm()) lookSoon(std::chrono::seconds(0));
     if (!kernel_) return false;
     const std::scoped_lock lock(mutex_);
     const bool gotAny = kernel_->read(counts_);
     // The device's state should be on record before anyone reboots it.
-    if (kernel_->takeAlarm()) nextPoll_ = std::min(nextPoll_, SteadyClock::now() + std::chrono::seconds(2));
+    if (kernel_->takeAlarm()) lookSoon(std::chrono::seconds(2));
     return gotAny;
   }
 
@@ -120,9 +139,18 @@ class Agent {
     CheckRequest request;
     if (kernel_ && kernel_->fault().empty()) request.kernelLines = kernelLinesOf(kernel_->episodes(), settings_.node);
     const NodeFiles look = checker_.collect(request);
-    const NodeHealth health = checker_.grade(look);
+    NodeHealth health = checker_.grade(look);
+    const Json node = member_ ? member_->node() : Json();
+    const std::string excuse = member_ ? excuseIfNotReady(health, node, tree_, settings_.agent) : "";
+    if (member_) member_->setCondition(conditionFor(health, excuse));
     const Json snapshot = snapshotIn(look);
     NodeState state = stateOfLook(health, snapshot, JobRecords(store_).running());
+    if (member_) addHolders(state, member_->holders());
+    const bool isGradedAnew =
+        !std::ranges::equal(state.devices, state_.devices, {}, &DeviceState::grade, &DeviceState::grade);
+    owesLook_ = owesLook_ || isGradedAnew || state.concerns != state_.concerns;
+    if (owesLook_ && excuse.empty() && !settings_.server.url.empty())
+      owesLook_ = !Outbox(store_).addReport(reportOfLook(look, health, node));
     {
       const std::scoped_lock lock(mutex_);
       pollMetrics_ = pollAsMetrics(health, state, snapshot);
@@ -157,6 +185,8 @@ class Agent {
   }
 
   const Settings& settings_;
+  /// Null outside Kubernetes.
+  std::unique_ptr<ClusterMember> member_;
   SystemTree tree_;
   NodeStore store_;
   HistoryFile history_;
@@ -167,6 +197,8 @@ class Agent {
   SteadyClock::time_point nextPoll_ = SteadyClock::now();
   SteadyClock::time_point nextTry_;
   bool isFailing_ = false;
+  /// The server should have the next look, even if the state is the same.
+  bool owesLook_ = false;
 
   /// For what the server's thread reads.
   mutable std::mutex mutex_;
@@ -183,26 +215,23 @@ Result<void> runAgent(const Settings& settings) {
   auto rules = loadSiteRules(settings.rules);
   if (!rules) return tl::unexpected(rules.error());
 
-  // Before any thread starts, so that all inherit the mask.
-  sigset_t endings{};
-  sigemptyset(&endings);
-  for (const int number : {SIGTERM, SIGINT}) sigaddset(&endings, number);
-  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
-  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(signal(number, SIG_IGN));
-  const Descriptor stop(signalfd(-1, &endings, SFD_CLOEXEC));
-  if (!stop) return failure("cannot wait for signals: " + lastSystemError());
+  const auto stop = catchStopSignals();
+  if (!stop) return tl::unexpected(stop.error());
+  auto member = settings.agent.kubernetes ? ClusterMember::join(settings, store) : nullptr;
+  if (!member) return tl::unexpected(member.error());
 
-  Agent agent(settings, std::move(*rules));
-  const auto answer = [&](std::string_view path) {
-    return path == "/metrics" ? std::optional(HttpReply{"text/plain; version=0.0.4; charset=utf-8", agent.metrics()})
-                              : std::nullopt;
+  Agent agent(settings, std::move(*rules), std::move(*member));
+  const auto answer = [&](const HttpCall& call) {
+    if (call.method != "GET") return HttpReply{.status = 405};
+    return call.path == "/metrics" ? HttpReply{std::string(kMetricsType), agent.metrics()} : HttpReply{.status = 404};
   };
-  const auto server =
-      settings.agent.listen == "off" ? std::unique_ptr<HttpServer>() : HttpServer::start(settings.agent.listen, answer);
+  const auto server = settings.agent.listen == "off" ? std::unique_ptr<HttpServer>()
+                                                     : HttpServer::start({settings.agent.listen}, answer);
   if (!server) return tl::unexpected(server.error());
   say(fmt::format("watching {}{}", settings.node,
-                  *server ? fmt::format("; metrics at http://{}/metrics", (*server)->address()) : ""));
-  agent.runUntil(stop);
+                  *server ? fmt::format("; metrics at {}/metrics", (*server)->url()) : ""));
+  const std::jthread courier = settings.server.url.empty() ? std::jthread() : startCourier(settings, Outbox(store));
+  agent.runUntil(*stop);
   return {};
 }
 

@@ -25,7 +25,7 @@ void appendBreak(std::string& out, size_t depth) {
   out.append(2 * depth, ' ');
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): only inquest's own shallow documents are written
+// NOLINTNEXTLINE(misc-no-recursion): parsing limits the depth
 void appendValue(std::string& out, const Json& value, size_t depth) {
   const char* separator = "";
   if (const auto* object = value.if_object()) {
@@ -73,9 +73,15 @@ std::string formatJsonLine(const Json& value) {
   return line + '\n';
 }
 
+std::string packJson(const Json& value) { return boost::json::serialize(value); }
+
 Json parseJson(std::string_view text) {
   std::error_code ignored;
-  return boost::json::parse(text, ignored);
+  boost::json::parse_options options;
+  // Custom resources nest whole pod templates.
+  options.max_depth = 128;
+  options.allow_invalid_utf8 = true;
+  return boost::json::parse(text, ignored, {}, options);
 }
 
 }  // namespace inquest

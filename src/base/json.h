@@ -19,6 +19,8 @@ std::string formatJson(const Json& value);
 
 /// The same on one line.
 std::string formatJsonLine(const Json& value);
+/// As short as it can be, with its strings as they are: for a machine.
+std::string packJson(const Json& value);
 /// Null for a text that is not JSON.
 Json parseJson(std::string_view text);
 

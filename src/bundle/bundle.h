@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/byte_stream.h"
 #include "base/json.h"
 #include "base/result.h"
 #include "base/time.h"
@@ -49,7 +50,11 @@ constexpr size_t kLargestBundle = size_t{2} << 30U;
 /// The file appears whole or not at all.
 Result<void> writeBundle(const std::string& path, const Bundle& bundle);
 
+Result<void> writeBundleTo(int descriptor, const Bundle& bundle);
+
 /// Nothing if the path is not a bundle. No name in it is ever used as a path.
 Result<std::optional<Bundle>> readBundle(const std::string& path);
+/// `path` is only for errors.
+Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, const std::string& path);
 
 }  // namespace inquest

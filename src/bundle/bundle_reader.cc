@@ -80,8 +80,11 @@ Result<std::optional<Bundle>> readBundle(const std::string& path) {
   if (struct stat status{}; stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   std::atomic<uint64_t> bytesRead = 0;
   auto file = openFile(path, bytesRead);
-  if (!file) return std::nullopt;
-  auto stream = std::make_unique<PeekableStream>(std::move(*file));
+  return file ? unpackBundle(std::move(*file), path) : std::nullopt;
+}
+
+Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, const std::string& path) {
+  auto stream = std::make_unique<PeekableStream>(std::move(bytes));
   if (contentOf(stream->peek(kContentSample)) == Content::kGzip)
     stream = std::make_unique<PeekableStream>(decompress(Content::kGzip, std::move(stream)));
   const std::string manifestPath = std::string(kBundleFolder) + std::string(kManifestName);

@@ -93,12 +93,7 @@ Result<void> writeArchive(int descriptor, const ArchiveEntries& entries, Instant
 
 }  // namespace
 
-Result<void> writeBundle(const std::string& path, const Bundle& bundle) {
-  const auto fail = [&](const std::string& why) {
-    return failure(fmt::format("cannot write the bundle {}: {}", path, why));
-  };
-  if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
-    return fail("it is not a regular file");
+Result<void> writeBundleTo(int descriptor, const Bundle& bundle) {
   const std::string readable = "# inquest report\n" + bundle.reportText;
   ArchiveEntries entries = {
       {std::string(kManifestName), {}}, {"report.txt", readable}, {"report.json", bundle.reportJson}};
@@ -106,13 +101,22 @@ Result<void> writeBundle(const std::string& path, const Bundle& bundle) {
   entries.front().second = manifest;
   size_t total = 0;
   for (const auto& [name, text] : entries) total += text.size();
-  if (total > kLargestBundle) return fail(fmt::format("it would hold more than {} GiB", kLargestBundle >> 30U));
+  if (total > kLargestBundle) return failure(fmt::format("it would hold more than {} GiB", kLargestBundle >> 30U));
 
+  return writeArchive(descriptor, entries, bundle.now);
+}
+
+Result<void> writeBundle(const std::string& path, const Bundle& bundle) {
+  const auto fail = [&](const std::string& why) {
+    return failure(fmt::format("cannot write the bundle {}: {}", path, why));
+  };
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
+    return fail("it is not a regular file");
   // Only its owner can read it, since logs can hold more than any redaction knows.
   std::string temporary = path + ".XXXXXX";
   const int descriptor = mkstemp(temporary.data());
   if (descriptor < 0) return fail(std::generic_category().message(errno));
-  Result<void> written = writeArchive(descriptor, entries, bundle.now);
+  Result<void> written = writeBundleTo(descriptor, bundle);
   if (written && (fsync(descriptor) != 0 || rename(temporary.c_str(), path.c_str()) != 0))
     written = failure(std::generic_category().message(errno));
   close(descriptor);

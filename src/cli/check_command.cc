@@ -22,7 +22,7 @@ Output lookForJob(const NodeChecker& checker) {
       {"nodes", environmentVariable("SLURM_JOB_NODELIST")},
       {"start", orNull(start)},
       {"gpus", gpusOfJob(environmentVariable("SLURM_STEP_GPUS"), snapshotIn(look), checker.slurmConfig())}};
-  return {formatJsonLine(nodeFilesAsJson(shareOf(look, checker.grade(look), job)))};
+  return {formatJsonLine(nodeFilesAsJson(shareOf(look, kernelFaultsOf(checker.grade(look)), job)))};
 }
 
 }  // namespace

@@ -51,6 +51,10 @@ struct DiagnoseOptions {
   std::vector<std::string> logs;
   std::optional<int> attempt;
   std::string probe;
+  std::string selector;
+  std::string scheduler;
+  bool watch = false;
+  std::string interval = "10s";
 };
 
 struct CheckOptions {

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress_bar.h"
-#include "report/json_report.h"
+#include "investigate/rendering.h"
+#include "investigate/watch.h"
+#include "os/machine.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
 
@@ -29,23 +31,54 @@ Result<void> keepOnly(const std::string& id, std::vector<Report>& reports) {
 }
 
 std::string render(const Investigation& found, Format format, TextStyle style) {
-  if (found.reports.size() > 1) {
-    if (format == Format::kJson) return formatJson(reportsAsJson(found.reports, found.gaps));
+  if (format == Format::kJson) return formatJson(investigationAsJson(found));
+  if (found.reports.size() > 1)
     return format == Format::kText ? reportsAsText(found.reports, found.gaps, style)
                                    : reportsAsMarkdown(found.reports, found.gaps);
-  }
-  Report report = found.reports.front();
-  report.gaps.insert(report.gaps.begin(), found.gaps.begin(), found.gaps.end());
-  if (format == Format::kJson) return formatJson(reportAsJson(report));
-  return format == Format::kText ? reportAsText(report, style) : reportAsMarkdown(report, style.verbose);
+  return format == Format::kText ? reportAsText(soleReportOf(found), style)
+                                 : reportAsMarkdown(soleReportOf(found), style.verbose);
 }
 
-Result<void> saveBundle(const std::string& path, Bundle& bundle, const Investigation& found) {
-  bundle.programVersion = INQUEST_VERSION;
-  bundle.runs = jsonArray(found.reports, runSummaryAsJson);
-  bundle.reportJson = render(found, Format::kJson, {});
-  bundle.reportText = render(found, Format::kText, {.verbose = true});
-  return writeBundle(path, bundle);
+std::string nameForBundle(const Report& report) {
+  std::string name = fmt::format("inquest-{}-{}-{}", shortened(report.run.id, 100), formatDate(currentTime()),
+                                 formatClock(currentTime()));
+  std::erase_if(name, [](char c) { return !isWordChar(c) && c != '-'; });
+  return name + ".tar.gz";
+}
+
+Result<void> checkChoices(const DiagnoseOptions& options) {
+  for (const std::string& domain : options.failOn) {
+    if (!enumNamed<Domain>(domain))
+      return failure(fmt::format("--fail-on: unknown domain '{}'; use {}", domain, allNames<Domain>()));
+  }
+  if (!isOneOf(options.probe, {"", "srun", "pod", "ssm", "ssh"}))
+    return failure(fmt::format("--probe: unknown way '{}'; use srun, pod, ssm or ssh", options.probe));
+  if (!isOneOf(options.scheduler, {"", "slurm", "kubernetes"}))
+    return failure(fmt::format("--scheduler: unknown scheduler '{}'; use slurm or kubernetes", options.scheduler));
+  return {};
+}
+
+Result<Investigation> investigateAsAsked(const CommonOptions& common, const DiagnoseOptions& options) {
+  const Request request{.targets = options.targets,
+                        .settings = common.settings(),
+                        .timeZone = options.timeZone,
+                        .modelRevision = options.modelRevision,
+                        .redacts = !options.noRedact,
+                        .anonymizes = options.anonymize,
+                        .wantsBundle = !options.bundle.empty() || options.watch,
+                        .logs = options.logs,
+                        .attempt = options.attempt,
+                        .probe = options.probe,
+                        .selector = options.selector,
+                        .scheduler = enumNamed<Scheduler>(options.scheduler)};
+  if (options.watch) {
+    return spanOfFlag("--interval", options.interval).and_then([&](Duration interval) {
+      return watchRun(request, std::max<Duration>(interval, std::chrono::milliseconds(200)));
+    });
+  }
+  ReadProgress progress;
+  const ProgressBar bar(progress);
+  return investigate(request, progress);
 }
 
 Result<void> refuseToOverwriteEvidence(const DiagnoseOptions& options) {
@@ -64,25 +97,16 @@ Result<void> refuseToOverwriteEvidence(const DiagnoseOptions& options) {
 }  // namespace
 
 Result<Output> runDiagnose(const CommonOptions& common, const DiagnoseOptions& options) {
-  for (const std::string& domain : options.failOn) {
-    if (!enumNamed<Domain>(domain))
-      return failure(fmt::format("--fail-on: unknown domain '{}'; use {}", domain, allNames<Domain>()));
-  }
-  if (!isOneOf(options.probe, {"", "srun"}))
-    return failure(fmt::format("--probe: unknown way '{}'; use srun", options.probe));
-  if (const auto safe = refuseToOverwriteEvidence(options); !safe) return tl::unexpected(safe.error());
-  const Request request{options.targets,   common.settings(),     options.timeZone,        options.modelRevision,
-                        !options.noRedact, options.anonymize,     !options.bundle.empty(), options.logs,
-                        options.attempt,   !options.probe.empty()};
-  ReadProgress progress;
-  auto found = [&] {
-    const ProgressBar bar(progress);
-    return investigate(request, progress);
-  }();
+  auto found = checkChoices(options).and_then([&] { return refuseToOverwriteEvidence(options); }).and_then([&] {
+    return investigateAsAsked(common, options);
+  });
   if (!found) return tl::unexpected(found.error());
   if (found->bundle) {
-    if (const auto saved = saveBundle(options.bundle, *found->bundle, *found); !saved)
-      return tl::unexpected(saved.error());
+    const std::string path = options.bundle.empty() ? nameForBundle(found->reports.front()) : options.bundle;
+    const auto saved = writeBundle(path, completeBundle(*found));
+    // Hours of watching must still give their verdict.
+    if (!saved && !options.watch) return tl::unexpected(saved.error());
+    if (options.watch) found->warnings.push_back(saved ? "the evidence is in " + path : saved.error().message);
   }
   if (!options.run.empty()) {
     if (const auto kept = keepOnly(options.run, found->reports); !kept) return tl::unexpected(kept.error());

@@ -5,5 +5,6 @@ int main(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   // slurm.conf gives its programs no arguments.
   if (arguments.empty() && inquest::isCalledBySlurm()) arguments = {"hook"};
-  return inquest::runCommandLine(std::move(arguments));
+  return inquest::runCommandLine(std::move(arguments),
+                                 argc > 0 && std::string_view(argv[0]).ends_with("kubectl-inquest"));
 }

@@ -89,11 +89,14 @@ void addFlights(Attempt& attempt, std::span<const Log* const> logs, const RuleSe
 
 std::vector<Attempt> attemptsOf(std::span<const Log* const> logs, const RunRecords& records, const RuleSet& rules,
                                 Clocks& clocks) {
+  const auto depthOf = [](const Log& log) {
+    return static_cast<int>(log.segments.size()) - (log.writer == Writer::kPreviousContainer ? 0 : 1);
+  };
   int last = 0;
-  for (const Log* log : logs) last = std::max(last, log->attempt.value_or(static_cast<int>(log->segments.size()) - 1));
+  for (const Log* log : logs) last = std::max(last, log->attempt.value_or(depthOf(*log)));
   std::map<int, Attempt> byNumber;
   for (const Log* log : logs) {
-    int number = last + 1 - static_cast<int>(log->segments.size());
+    int number = last - depthOf(*log);
     Subject owner = log->owner;
     if (!log->isDocument) owner.pod = podOf(*log, records);
     for (const Segment& segment : log->segments)

@@ -32,7 +32,8 @@ const DraDriver* driverOf(const Attempt& attempt, const RuleSet& rules) {
              : rules.draDriver(attempt.held.front().device.dra->driver);
 }
 
-std::string whyHealthIsUnknown(const Attempt& attempt, const Workload& pod, const DraDriver* driver) {
+std::string whyHealthIsUnknown(const Attempt& attempt, const Workload& pod, const DraDriver* driver,
+                               const std::string& onThisCluster) {
   const bool isReported =
       std::ranges::any_of(attempt.held, [](const HeldDevice& held) { return held.report != nullptr; });
   if (driver != nullptr && !driver->healthService) {
@@ -40,6 +41,7 @@ std::string whyHealthIsUnknown(const Attempt& attempt, const Workload& pod, cons
   }
   if (isReported)
     return "it is Unknown: the driver's reports timed out, or it has no health service. That is not a fault";
+  if (!onThisCluster.empty()) return onThisCluster;
   if (pod.claims.empty())
     return "a device plugin's health, and which GPU it gave, are in the pod only with the ResourceHealthStatus gate "
            "(on from 1.36)";
@@ -72,7 +74,8 @@ void addAllocationGaps(Report& report, const Attempt& attempt, const Workload& p
 
 }  // namespace
 
-void reportDeviceHealth(Report& report, const Attempt& attempt, const Inventory& inventory, const RuleSet& rules) {
+void reportDeviceHealth(Report& report, const Attempt& attempt, const Inventory& inventory, const RuleSet& rules,
+                        const std::string& whyNoHealth) {
   if (report.deviceHealth == DeviceHealth::kUnknown && allHealthy(report, attempt, inventory))
     report.deviceHealth = DeviceHealth::kHealthy;
   const Cause cause = report.verdict.cause;
@@ -96,7 +99,7 @@ void reportDeviceHealth(Report& report, const Attempt& attempt, const Inventory&
   if (report.deviceHealth != DeviceHealth::kUnknown) return;
   const std::string node = report.verdict.node.empty() ? pod->workload->nodes.front() : report.verdict.node;
   report.gaps.push_back({"The health of the run's devices",
-                         whyHealthIsUnknown(attempt, *pod->workload, driver) + "; ask the node instead",
+                         whyHealthIsUnknown(attempt, *pod->workload, driver, whyNoHealth) + "; ask the node instead",
                          "nvidia-smi -q -x > " + shellQuoted("nvidia-smi-" + node + ".xml")});
 }
 

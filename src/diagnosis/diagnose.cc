@@ -7,6 +7,7 @@
 #include "diagnosis/device_health.h"
 #include "diagnosis/join.h"
 #include "diagnosis/listing.h"
+#include "diagnosis/live_run.h"
 #include "diagnosis/missing_evidence.h"
 #include "diagnosis/node_report.h"
 #include "diagnosis/run_facts.h"
@@ -36,9 +37,25 @@ const Outcome& outcomeToJudge(const std::vector<Outcome>& outcomes) {
     const bool isAftermath =
         later.failure && !attempt.announced && attempt.progress.advance == 0 &&
         (later.failure->event->role() == Role::kConsequence || later.failure->event->cause() == Cause::kKilled);
-    if (!judged->failure || (later.failure ? !isAftermath : passes(attempt, *judged->attempt))) judged = &later;
+    // A pod's status speaks of the instance before the one that runs.
+    const bool isOfEarlier = later.failure && later.failure->event->log->isDocument && judged->failure &&
+                             judged->failure->event->log->writer == Writer::kPreviousContainer &&
+                             later.failure->event->role() == Role::kConsequence;
+    if (!judged->failure || (later.failure && !isOfEarlier ? !isAftermath : passes(attempt, *judged->attempt)))
+      judged = &later;
   }
   return *judged;
+}
+
+void shareRecords(std::vector<Attempt>& attempts) {
+  const Attempt& last = attempts.back();
+  for (Attempt& earlier : std::span(attempts).first(attempts.size() - 1)) {
+    earlier.records = last.records;
+    earlier.held = last.held;
+    for (const CitedWorkload& member : last.records.members) earlier.placements.add(*member.workload);
+    earlier.placements.index();
+    for (Event& event : earlier.events) event.who = earlier.placements.resolve(std::move(event.who));
+  }
 }
 
 Verdict verdictOn(const Run& run, const FirstCause& failure, const Blame& blame) {
@@ -90,10 +107,13 @@ void reportFailure(Report& report, const Attempt& attempt, const FirstCause& fai
 }
 
 /// With no failure, the verdict is on the gravest fault that bears on the run, if there is one.
-void reportNoFailure(Report& report, const Attempt& attempt, NodeEvidence& node, bool hasNodeEvidence,
+void reportNoFailure(Report& report, const Attempt& attempt, NodeEvidence& node, bool hasNodeEvidence, bool isLive,
                      const RuleSet& rules) {
   std::erase_if(node.faults, [&](const NodeFault& fault) {
     std::string whyNot = placeFault(fault, report.allocation, attempt).whyNot;
+    // A plugin or a runtime that fails harms only the pods that have yet to start.
+    if (isLive && report.run.state == RunState::kRunning && domainOf(fault.cause()) == Domain::kPlatform)
+      whyNot = "the run goes on";
     if (report.run.state == RunState::kSucceeded || outlived(attempt, fault)) whyNot = "the run went on";
     if (!whyNot.empty()) addFaultNote(report.advisories, fault, whyNot);
     return !whyNot.empty();
@@ -116,6 +136,9 @@ Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& s
   const Listing listing = chooseRecords(run, rules, clocks);
   std::vector<Attempt> attempts = attemptsOf(run.logs, listing.chosen, rules, clocks);
   attempts.back().held = devicesOfPods(listing.chosen, run.logs, inventory, rules);
+  // The earlier instances of a container that restarts have the same pod, and so the same devices.
+  if (std::ranges::any_of(run.logs, [](const Log* log) { return log->writer == Writer::kPreviousContainer; }))
+    shareRecords(attempts);
   std::vector<Outcome> outcomes;
   outcomes.reserve(attempts.size());
   for (const Attempt& attempt : attempts) outcomes.push_back({&attempt, findFirstCause(attempt)});
@@ -130,19 +153,22 @@ Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& s
   report.timeline = timelineOf(attempt, cause);
   addNotes(report, attempt, cause);
   addFindings(report, outcomes, judged, rules);
+  const Log* looked = lookAmong(run.logs);
   const bool hasKernelLines = std::ranges::any_of(run.logs, &Log::hasKernelLines);
   if (judged.failure) {
     reportFailure(report, attempt, *judged.failure, node, rules);
   } else {
     const bool showsNode = std::ranges::any_of(
         run.logs, [](const Log* log) { return !log->ofNode.empty() || !log->devices.empty() || log->isDocument; });
-    reportNoFailure(report, attempt, node, hasKernelLines || showsNode, rules);
+    reportNoFailure(report, attempt, node, hasKernelLines || showsNode, looked != nullptr, rules);
   }
+  if (looked != nullptr) addLiveChecks(report, attempt, *looked, rules, clocks);
+  addContext(report, run.logs);
   Verdict& verdict = report.verdict;
   if (verdict.device.known()) verdict.device = inventory.complete({verdict.node, verdict.device}).device;
   report.findings.insert(report.findings.end(), listing.others.begin(), listing.others.end());
   addNodeWarnings(report, node);
-  reportDeviceHealth(report, attempt, inventory, rules);
+  reportDeviceHealth(report, attempt, inventory, rules, looked == nullptr ? "" : looked->look->whyNoHealth);
   addMissingEvidence(report, run.logs, hasKernelLines);
   for (std::string& assumption : clocks.assumptions()) report.assumptions.push_back(std::move(assumption));
   return report;

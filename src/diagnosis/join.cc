@@ -33,6 +33,10 @@ bool fits(const NodeFault& fault, const Event& symptom) {
            (fault.cause() == Cause::kKernelFault && symptom.cause() == Cause::kDeviceError);
   }
   // A pod that found no GPU, or could not be given one.
+  if (symptom.cause() == Cause::kClaimUnallocatable) return isOfGpuSoftware;
+  if (symptom.cause() == Cause::kInsufficientGpu && fault.cause() == Cause::kContainerRuntime) return true;
+  // Kubernetes evicts the pods of a node that has been silent for five minutes.
+  if (symptom.rule->id == "kubernetes.node_taint") return fault.cause() == Cause::kNodeLost;
   if (symptom.cause() == Cause::kInsufficientGpu || symptom.cause() == Cause::kQueued) {
     return isOfGpuSoftware || (symptom.cause() == Cause::kQueued &&
                                (fault.cause() == Cause::kNodeConfig || fault.cause() == Cause::kInsufficientGpu));
@@ -74,7 +78,9 @@ std::string checkNode(const NodeFault& fault, const Attempt& attempt, Link& link
     return nodes.empty() ? "" : *nodes.begin();
   }
   if (nodes.empty()) {
-    link.assumption = fmt::format("The job's output names no node, and {} is taken to be the run's", fault.who.node);
+    if (attempt.records.members.empty() ||
+        attempt.records.members.front().workload->scheduler != Scheduler::kKubernetes)
+      link.assumption = fmt::format("The job's output names no node, and {} is taken to be the run's", fault.who.node);
     lowerTo(link, Confidence::kLikely);
   } else if (!attempt.placements.hasNode(fault.who.node)) {
     link.whyNot = "the run is not known to have used this node";
@@ -148,7 +154,7 @@ Link linkFault(const NodeFault& fault, const std::vector<Allocation>& allocation
     link.whyNot = "the rank that failed was elsewhere";
   }
   // Anyone can print an Xid.
-  if (fault.log == symptom.log) lowerTo(link, Confidence::kLikely);
+  if (fault.log == symptom.log || fault.log->isContainers()) lowerTo(link, Confidence::kLikely);
   return link;
 }
 

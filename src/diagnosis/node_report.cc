@@ -83,7 +83,8 @@ void reportOnNode(Report& report, const NodeEvidence& node, bool besideJobOutput
   verdict.device = gravest.device;
   const bool statesTheFact =
       gravest.kind == Kind::kSpecific && (gravest.rule->confirms || domainOf(gravest.cause()) == Domain::kHardware);
-  verdict.confidence = statesTheFact && !besideJobOutput ? Confidence::kConfirmed : Confidence::kLikely;
+  verdict.confidence =
+      statesTheFact && !besideJobOutput && !gravest.log->isContainers() ? Confidence::kConfirmed : Confidence::kLikely;
   if (gravest.kind == Kind::kVague || gravest.beforeReboot) verdict.confidence = Confidence::kPossible;
   for (TimelineEntry& entry : timelineOf(node)) report.timeline.push_back(std::move(entry));
   for (const NodeFault& fault : node.faults) {

@@ -37,10 +37,7 @@ std::vector<PodClaim> claimedBy(const Workload& pod, const ClaimsByName& claims,
 /// The device that a health report's id names: a plugin's UUID, "driver/pool/device", or a CDI name.
 Device deviceOfReport(const HealthReport& report, const std::vector<PodClaim>& claimed) {
   const std::string& id = report.id;
-  if (!report.resource.starts_with("claim:") && claimed.empty()) {
-    const std::string name = id.substr(0, id.find("::"));  // a replica of a shared GPU
-    return startsWithAny(name, {"GPU-", "MIG-"}) ? Device{.uuid = name} : Device{.pci = canonicalPci(name)};
-  }
+  if (!report.resource.starts_with("claim:") && claimed.empty()) return deviceOfPluginId(id);
   if (const auto parts = split(id, '/'); parts.size() >= 3 && !contains(id, "=")) {
     const std::string pool =
         id.substr(parts.front().size() + 1, id.size() - parts.front().size() - parts.back().size() - 2);
@@ -63,7 +60,9 @@ int gravityOf(const HealthReport* report) {
 std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const Log* const> logs,
                                       const Inventory& inventory, const RuleSet& rules) {
   ClaimsByName claims;
+  std::multimap<std::pair<std::string, std::string>, Device> monitored;
   for (const Log* log : logs) {
+    for (const PodDevice& seen : log->podDevices) monitored.emplace(std::pair(seen.space, seen.pod), seen.device);
     for (const Claim& claim : log->claims) claims.emplace(std::pair(claim.space, claim.name), &claim);
   }
   std::map<std::string, std::vector<HeldDevice>> byPod;
@@ -80,8 +79,16 @@ std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const
       });
       return known != held.end() ? *known : held.emplace_back(HeldDevice{std::move(located), workload->pod});
     };
-    for (const DeviceSighting& recorded : pod->devices)
-      held.push_back({inventory.complete({recorded.node, recorded.device})});
+    for (const DeviceSighting& recorded : pod->devices) {
+      if (pod->pod.empty()) {
+        held.push_back({inventory.complete({recorded.node, recorded.device})});
+      } else {
+        hold(recorded.device);
+      }
+    }
+    if (pod->asksForGpu && pod->claims.empty()) {
+      for (auto [seen, last] = monitored.equal_range({pod->space, pod->pod}); seen != last; ++seen) hold(seen->second);
+    }
     const std::vector<PodClaim> claimed = claimedBy(*pod, claims, rules);
     for (const PodClaim& entry : claimed) hold({.dra = *entry.name});
     for (const HealthReport& report : pod->health) {

@@ -27,13 +27,16 @@ std::vector<RunRecords> groupRecords(std::span<const Log* const> logs) {
       if (!workload.pod.empty() && !workload.id.empty()) runOfPod[{workload.space, workload.pod}] = workload.id;
     }
   }
+  const auto looked = std::ranges::find_if(logs, [](const Log* log) { return log->look && !log->look->runId.empty(); });
   std::map<std::pair<std::string, std::string>, RunRecords> byId;
   for (const Log* log : logs) {
     for (const Workload& workload : log->workloads) {
       const auto known = runOfPod.find({workload.space, workload.pod});
       std::string id = known == runOfPod.end() ? workload.id : known->second;
       if (id.empty()) id = workload.pod;
-      RunRecords& run = byId[{id, workload.space}];
+      const bool isLookedAt = looked != logs.end() && workload.scheduler == Scheduler::kKubernetes;
+      if (isLookedAt) id = (*looked)->look->runId;
+      RunRecords& run = byId[{id, isLookedAt ? "" : workload.space}];
       run.id = std::move(id);
       run.members.push_back({&workload, log});
     }
@@ -76,6 +79,11 @@ const RunRecords* recordsNamedBy(std::span<const Log* const> logs, const std::st
 }
 
 std::string podOf(const Log& log, const RunRecords& records) {
+  if (log.isContainers()) {
+    const std::string_view pod = baseName(std::string_view(log.source).substr(0, log.source.rfind('/')));
+    if (std::ranges::any_of(records.members, [&](const CitedWorkload& member) { return member.workload->pod == pod; }))
+      return std::string(pod);
+  }
   std::string named;
   std::set<std::string_view> pods;
   for (const CitedWorkload& member : records.members) {

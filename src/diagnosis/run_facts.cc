@@ -13,6 +13,7 @@ void takeFromRecords(Run& run, const RunRecords& records) {
                                    RunState::kSucceeded, RunState::kCancelled, RunState::kFailed};
     return std::ranges::find(kOrder, state) - kOrder.begin();
   };
+  std::map<std::string, RunState> states;
   for (const CitedWorkload& member : records.members) {
     const Workload& workload = *member.workload;
     run.scheduler = workload.scheduler;
@@ -23,12 +24,19 @@ void takeFromRecords(Run& run, const RunRecords& records) {
     run.user = std::max(run.user, workload.user);
     run.image = std::max(run.image, workload.image);
     run.modelRevision = std::max(run.modelRevision, workload.modelRevision);
+    if (lateness(workload.state) > lateness(states[workload.pod])) states[workload.pod] = workload.state;
   }
+  // One pod that has finished does not end the run.
+  const bool someGoOn = std::ranges::any_of(
+      states, [](const auto& entry) { return !entry.first.empty() && entry.second == RunState::kRunning; });
+  if (run.state == RunState::kSucceeded && someGoOn && states[""] != RunState::kSucceeded)
+    run.state = RunState::kRunning;
 }
 
 RunState stateAfter(const FirstCause& failure, RunState recorded) {
   const Cause cause = failure.event->cause();
   if (failure.isStall()) return recorded;
+  if (recorded == RunState::kRunning && cause == Cause::kNumerical && !failure.event->seen->exception) return recorded;
   if (recorded == RunState::kPending && failure.event->rule->scheduler) return recorded;
   const bool waits = failure.event->rule->scheduler == Scheduler::kKubernetes &&
                      domainOf(cause) == Domain::kScheduling && cause != Cause::kTimeLimit;

@@ -170,6 +170,12 @@ bool isCopy(const Log& log, const std::map<std::string_view, const Log*>& bySour
 }  // namespace
 
 std::vector<RunLogs> sortIntoRuns(const std::vector<Log>& logs) {
+  const auto looked = std::ranges::find_if(logs, [](const Log& log) { return log.look && !log.look->runId.empty(); });
+  if (looked != logs.end()) {
+    RunLogs only{looked->look->runId};
+    for (const Log& log : logs) only.logs.push_back(&log);
+    return {only};
+  }
   std::map<std::string_view, const Log*> bySource;
   for (const Log& log : logs) bySource.emplace(log.source, &log);
   std::vector<const Log*> all;

@@ -108,6 +108,8 @@ std::string failureSummary(const Run& run, const FirstCause& cause, const Blame&
     text += " had not started";
   } else if (cause.isStall()) {
     text += " seems to have stalled";
+  } else if (run.state == RunState::kRunning) {
+    text += " still runs, but went wrong";
   } else {
     text += cause.event->kind == Kind::kEnding ? " was ended" : " failed";
   }

@@ -20,22 +20,31 @@ std::string linesBetween(std::string_view log, std::optional<Instant> start, Ins
 
 }  // namespace
 
-NodeFiles shareOf(const NodeFiles& look, const NodeHealth& health, const JsonObject& job,
+JsonArray kernelFaultsOf(const NodeHealth& health) {
+  JsonArray faults;
+  for (const CheckResult& result : health.results) {
+    if (result.check == "kernel_log" && result.grade == Grade::kFault)
+      faults.emplace_back(
+          JsonObject{{"rule", result.rule}, {"pci", orNull(result.device.pci)}, {"time", orNull(result.time)}});
+  }
+  return faults;
+}
+
+NodeFiles shareOf(const NodeFiles& look, std::span<const Json> kernelFaults, const JsonObject& job,
                   const std::vector<Episode>& episodes) {
   Json snapshot = snapshotIn(look);
   JsonObject& fields = snapshot.as_object();
   for (const std::string_view vendor : {"nvidia", "amd"}) {
     if (!fields.contains(vendor) || !valueAt(fields[vendor], "gpus").is_array()) continue;
-    for (Json& gpu : fields[vendor].at("gpus").as_array()) gpu.as_object().erase("held_by");
+    for (Json& gpu : fields[vendor].at("gpus").as_array()) {
+      if (gpu.is_object()) gpu.as_object().erase("held_by");
+    }
   }
   fields["job"] = job;
   const auto start = instantAt(snapshot, "job.start");
   JsonArray earlier;
-  for (const CheckResult& result : health.results) {
-    if (result.check == "kernel_log" && result.grade == Grade::kFault && (!start || result.time < start))
-      earlier.emplace_back(
-          JsonObject{{"rule", result.rule}, {"pci", orNull(result.device.pci)}, {"time", orNull(result.time)}});
-  }
+  std::ranges::copy_if(kernelFaults, std::back_inserter(earlier),
+                       [&](const Json& fault) { return !start || instantAt(fault, "time") < start; });
   fields["earlier_faults"] = std::move(earlier);
   NodeFiles share{look.node, look.time, {{std::string(kSnapshotFile), formatJson(snapshot)}}};
   std::string kernel;

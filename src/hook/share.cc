@@ -11,6 +11,8 @@
 #include "slurm/output_files.h"
 #include "store/history.h"
 #include "store/job_spool.h"
+#include "store/outbox.h"
+#include "store/state_json.h"
 
 namespace inquest {
 namespace {
@@ -55,11 +57,15 @@ void deliverShares(const HookRun& run) {
   JobRecords(run.store).deliverAll(deliver, oldest);
 }
 
-void postShare(const HookRun& run, const EndedJob& job, const NodeFiles& look, const std::vector<Episode>& episodes) {
-  if (const auto posted =
-          JobRecords(run.store).post(job.id, shareOf(look, run.checker.grade(look), job.facts, episodes));
-      !posted)
-    logHook(run.store, posted.error().message);
+void postShare(const HookRun& run, const EndedJob& job, const NodeFiles& look, const std::vector<Episode>& episodes,
+               bool isWhole) {
+  const NodeFiles share = shareOf(look, kernelFaultsOf(run.checker.grade(look)), job.facts, episodes);
+  auto posted = JobRecords(run.store).post(job.id, share);
+  // The agent takes it to the server, so that no hook waits for the network.
+  if (posted && isWhole && !run.settings.server.url.empty())
+    posted = Outbox(run.store).addReport(
+        {{"time", formatRfc3339(look.time)}, {"job", job.id}, {"look", nodeFilesAsJson(share)}});
+  if (!posted) logHook(run.store, posted.error().message);
 }
 
 void saveOutput(const HookRun& run, const EndedJob& job, const JobAttempt& attempt, bool mayBeTruncated) {
@@ -122,7 +128,8 @@ void finishShare(const HookRun& run, EndedJob job, const NodeFiles& look, bool i
   const auto start = instantAt(job.facts, "start");
   if (failed || isWorthSharing)
     postShare(run, job, look,
-              start ? HistoryFile(run.store, run.settings.agent).read(*start).episodes : std::vector<Episode>());
+              start ? HistoryFile(run.store, run.settings.agent).read(*start).episodes : std::vector<Episode>(),
+              /*isWhole=*/true);
   deliverShares(run);
   if (failed && job.isBatchHost && run.settings.hook.adminComment) setAdminComment(run, job);
 }
@@ -132,7 +139,7 @@ void finishShare(const HookRun& run, EndedJob job, const NodeFiles& look, bool i
 void shareEvidence(const HookRun& run, const EndedJob& job, const NodeFiles& look, const NodeHealth& health) {
   // Only the batch host can learn that a job with status 0 failed, so any job with GPUs gets its few kB.
   const bool isWorthSharing = job.exitedWithError || health.hasFault() || !itemsAt(job.facts.at("gpus"), "").empty();
-  if (job.exitedWithError) postShare(run, job, look, {});
+  if (job.exitedWithError) postShare(run, job, look, {}, /*isWhole=*/false);
   if (isWorthSharing || job.isBatchHost)
     runDetached([&] { finishShare(run, job, look, isWorthSharing); }, 5 * kSpoolPatience);
 }

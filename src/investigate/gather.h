@@ -27,6 +27,8 @@ struct Gathered {
   std::vector<BundledFile> kept;
   /// Set if all of it is known to be of one run.
   std::optional<std::string> runId;
+  /// When it was collected, if that is later than the investigator was made.
+  std::optional<Instant> now;
 };
 
 Result<Gathered> gatherFiles(const std::vector<std::string>& targets, const ArtifactReader& reader, bool keeps,

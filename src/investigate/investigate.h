@@ -19,6 +19,8 @@ struct ReadProgress {
   std::atomic<uint64_t> totalBytes = 0;
 };
 
+class WatchMemory;
+
 struct Request {
   /// None means the user's latest failed Slurm job.
   std::vector<std::string> targets;
@@ -32,7 +34,17 @@ struct Request {
   // For a Slurm job.
   std::vector<std::string> logs;
   std::optional<int> attempt;
-  bool probes = false;
+  /// False where they would be read with other rights than the job's owner's.
+  bool readsOutputFiles = true;
+
+  // For a live run.
+  /// "srun", "pod", "ssm" or "ssh".
+  std::string probe;
+  std::string selector;
+  /// Which one to ask about a node.
+  std::optional<Scheduler> scheduler;
+  /// Set for each look of a watch.
+  WatchMemory* memory = nullptr;
 };
 
 struct Investigation {
@@ -44,6 +56,8 @@ struct Investigation {
   std::optional<Bundle> bundle;
   /// For stderr.
   std::vector<std::string> warnings;
+  /// False while a live run may still change.
+  bool hasEnded = true;
 };
 
 /// From the files, bundle, job or node that the user names to the reports. It fails only if a target is missing or none

@@ -97,7 +97,9 @@ Investigation Investigator::judge(const Gathered& gathered) const {
   std::vector<RunLogs> runs = {{gathered.runId.value_or("")}};
   for (const Log& log : gathered.evidence.logs) runs.front().logs.push_back(&log);
   if (!gathered.runId) runs = sortIntoRuns(gathered.evidence.logs);
-  for (const RunLogs& run : runs) found.reports.push_back(diagnose(run, rules_, clocks_));
+  ClockSettings clocks = clocks_;
+  clocks.now = gathered.now.value_or(clocks.now);
+  for (const RunLogs& run : runs) found.reports.push_back(diagnose(run, rules_, clocks));
   found.gaps = gathered.evidence.gaps;
   if (found.reports.size() == 1) {
     auto& assumptions = found.reports.front().assumptions;
@@ -111,6 +113,7 @@ Investigation Investigator::conclude(Gathered gathered) const {
   if (keeps()) {
     Bundle bundle = bundle_;
     if (!isStored_) bundle.artifacts = std::move(gathered.kept);
+    bundle.now = gathered.now.value_or(bundle.now);
     bundle.gaps = found.gaps;
     if (request_.redacts) redactBundle(bundle);
     if (request_.anonymizes) anonymizeBundle(bundle, gathered.evidence);

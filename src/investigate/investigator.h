@@ -19,13 +19,24 @@ class Investigator {
   /// Gives one report.
   Investigation ofSources(const Sources& sources, ReadProgress& progress) const;
 
-  const RuleSet& rules() const { return rules_; }
+  /// The same report with its real names, to decide what else to fetch.
+  Report preview(const Sources& sources, ReadProgress& progress) const {
+    return judge(gatherSources(sources, reader_, /*keeps=*/false, progress)).reports.front();
+  }
 
- private:
+  const RuleSet& rules() const { return rules_; }
+  const Request& request() const { return request_; }
+
+  // For evidence that comes in steps.
+  void read(const BundledFile& file, Evidence& evidence) const {
+    reader_.read({file.source, std::make_unique<MemoryStream>(file.text)}, evidence);
+  }
   bool keeps() const { return request_.wantsBundle || request_.anonymizes; }
   Investigation judge(const Gathered& gathered) const;
+  /// Also redacts, and makes the bundle.
   Investigation conclude(Gathered gathered) const;
 
+ private:
   const Request& request_;
   Bundle bundle_;
   bool isStored_;

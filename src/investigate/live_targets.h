@@ -13,6 +13,12 @@ Result<Investigation> investigateNode(const Request& request, ReadProgress& prog
 /// For slurm/JOBID, slurm/NAME, slurm/last, and no target at all.
 Result<Investigation> investigateSlurmJob(const Request& request, ReadProgress& progress);
 
+/// For pod/NAME, any other KIND/NAME that owns pods, and a selector.
+Result<Investigation> investigateWorkload(const Request& request);
+Result<Investigation> investigateClusterNode(const Request& request, const std::string& node);
+/// From the server, or with none from this machine's records. Nothing if the run is not recorded.
+Result<std::optional<Investigation>> investigateRecord(const Request& request);
+
 struct RunFilter {
   std::string user;
   Duration since = std::chrono::days(7);
@@ -21,5 +27,7 @@ struct RunFilter {
 
 /// A user's Slurm jobs with their verdicts, the latest first.
 Result<std::vector<ListedRun>> listRuns(const RunFilter& filter, const Settings& settings);
+/// The rows of the server's list.
+Result<JsonArray> listRecordedRuns(const RunFilter& filter, const Settings& settings, Instant now);
 
 }  // namespace inquest

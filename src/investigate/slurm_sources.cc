@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "investigate/inquiry.h"
+#include "investigate/kubernetes/watch_memory.h"
 #include "os/machine.h"
 #include "os/small_files.h"
 #include "readers/source_name.h"
@@ -160,13 +162,22 @@ Result<Sources> sourcesOfAttempt(const JobAttempt& attempt, std::optional<Instan
   sources.addRecords();
   if (!request.logs.empty() && (ownsOutput || request.attempt)) {
     if (const auto added = sources.addGivenLogs(); !added) return tl::unexpected(added.error());
-  } else if (attempt.start) {
+  } else if (attempt.start && request.readsOutputFiles) {
     sources.addOutputFiles(ownsOutput);
   }
   sources.addHooksRecords();
-  if (attempt.isRunning() && request.probes) sources.probeNodes();
+  if (attempt.isRunning() && !request.probe.empty()) sources.probeNodes();
   Sources found = sources.take();
-  if (attempt.isRunning() && !request.probes)
+  if (!request.readsOutputFiles)
+    found.gaps.push_back({"The job's output", "only a server that runs as root reads it, as the job's owner",
+                          "inquest diagnose slurm/" + attempt.id});
+  if (attempt.isRunning() && request.memory != nullptr) {
+    JsonObject look = startLook(currentTime(), request.settings);
+    look["quiet_since"] = formatRfc3339(request.memory->quietSince.value_or(currentTime()));
+    found.texts.push_back(
+        {.source = std::string(kLookFile), .text = formatJson(look), .author = "scheduler", .isCollected = true});
+  }
+  if (attempt.isRunning() && request.probe.empty() && request.memory == nullptr)
     found.gaps.push_back({"The state of the job's nodes", "it can be read while the job runs",
                           fmt::format("inquest diagnose slurm/{} --probe srun", attempt.id)});
   return found;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "investigate/investigator.h"
 #include "investigate/live_targets.h"
+#include "investigate/monitoring.h"
 #include "investigate/slurm_sources.h"
 #include "os/machine.h"
 
@@ -62,6 +63,15 @@ void noteOtherAttempts(JudgedAttempt& chosen, std::vector<JudgedAttempt>& all, c
       chosen.attempt->restarts, job.back().restarts, job.back().state));
 }
 
+Investigation judgeWithMonitoring(Sources sources, const Investigator& investigator, ReadProgress& progress) {
+  const Settings& settings = investigator.request().settings;
+  if (settings.prometheus.url.empty() && settings.loki.url.empty()) return investigator.ofSources(sources, progress);
+  const Sources more = fetchMonitoring(investigator.preview(sources, progress), settings, currentTime());
+  sources.texts.insert(sources.texts.end(), more.texts.begin(), more.texts.end());
+  sources.gaps.insert(sources.gaps.end(), more.gaps.begin(), more.gaps.end());
+  return investigator.ofSources(sources, progress);
+}
+
 Result<Investigation> investigateJob(const JobAttempts& job, const Request& request, const Investigator& investigator,
                                      const SlurmClient& slurm, ReadProgress& progress) {
   constexpr size_t kMostAttempts = 10;
@@ -83,10 +93,9 @@ Result<Investigation> investigateJob(const JobAttempts& job, const Request& requ
   size_t chosen = 0;
   for (const JobAttempt* attempt : wanted) {
     const auto next = std::ranges::upper_bound(started, attempt);
-    const auto sources =
-        sourcesOfAttempt(*attempt, next == started.end() ? std::nullopt : (*next)->start, request, slurm);
+    auto sources = sourcesOfAttempt(*attempt, next == started.end() ? std::nullopt : (*next)->start, request, slurm);
     if (!sources) return tl::unexpected(sources.error());
-    judged.push_back({attempt, investigator.ofSources(*sources, progress)});
+    judged.push_back({attempt, judgeWithMonitoring(std::move(*sources), investigator, progress)});
     if (supersedes(judged.back(), judged[chosen])) chosen = judged.size() - 1;
   }
   JudgedAttempt& result = judged[chosen];
@@ -119,11 +128,12 @@ Result<Investigation> investigateSlurmJob(const Request& request, ReadProgress& 
   if (jobs.empty())
     return failure(
         fmt::format("Slurm knows no job {}{}{}", *id, problems.empty() ? "" : "; ", fmt::join(problems, "; ")));
-  if (jobs.size() > 1 && (request.wantsBundle || !request.logs.empty() || request.attempt))
-    return failure(fmt::format("job {} has {}; for --bundle, --log or --attempt, name one, such as slurm/{}", *id,
-                               counted(jobs.size(), "part"), jobs.front().front().id));
+  if (jobs.size() > 1 && (request.wantsBundle || request.memory != nullptr || !request.logs.empty() || request.attempt))
+    return failure(fmt::format("job {} has {}; for --bundle, --watch, --log or --attempt, name one, such as slurm/{}",
+                               *id, counted(jobs.size(), "part"), jobs.front().front().id));
   Investigation all;
-  if (request.probes && std::ranges::none_of(jobs, [](const JobAttempts& job) { return job.back().isRunning(); }))
+  if (!request.probe.empty() &&
+      std::ranges::none_of(jobs, [](const JobAttempts& job) { return job.back().isRunning(); }))
     all.warnings.emplace_back("the job is not running, so nothing was probed");
   for (const JobAttempts& job : jobs) {
     auto found = investigateJob(job, request, **investigator, slurm, progress);
@@ -131,6 +141,7 @@ Result<Investigation> investigateSlurmJob(const Request& request, ReadProgress& 
     Report& report = all.reports.emplace_back(std::move(found->reports.front()));
     report.gaps.insert(report.gaps.begin(), found->gaps.begin(), found->gaps.end());
     all.bundle = std::move(found->bundle);
+    all.hasEnded = all.hasEnded && !job.back().isLive();
     all.warnings.insert(all.warnings.end(), found->warnings.begin(), found->warnings.end());
   }
   for (const std::string& problem : problems) all.gaps.push_back({"Slurm's records", problem, {}});
@@ -139,7 +150,9 @@ Result<Investigation> investigateSlurmJob(const Request& request, ReadProgress& 
 
 Result<std::vector<ListedRun>> listRuns(const RunFilter& filter, const Settings& settings) {
   const SlurmClient slurm = slurmFor(settings);
-  const Request request{.settings = settings};
+  Request request{.settings = settings};
+  // A list of twenty jobs would be hundreds of queries.
+  request.settings.prometheus = request.settings.loki = {};
   const auto investigator = Investigator::make(request);
   if (!investigator) return tl::unexpected(investigator.error());
   auto jobs = listJobs(slurm, filter.user.empty() ? loginName() : filter.user, filter.since);

@@ -36,6 +36,12 @@ std::string canonicalPci(std::string_view address) {
   return formatPci(numbers[0], numbers[1], numbers[2], numbers[3]);
 }
 
+Device deviceOfPluginId(std::string_view id) {
+  const std::string name(id.substr(0, id.find("::")));
+  return name.starts_with("GPU-") || name.starts_with("MIG-") ? Device{.uuid = name}
+                                                              : Device{.pci = canonicalPci(name)};
+}
+
 std::string pciOfBusId(std::string_view busId) {
   const auto number = parseInteger(busId, 16);
   if (!number || *number < 0) return {};

@@ -40,6 +40,9 @@ struct Device {
 /// Any tool's spelling of a PCI address as "0000:ab:00.0"; empty if it is not one.
 std::string canonicalPci(std::string_view address);
 
+/// A device plugin's id, which is a UUID, perhaps with the number of a replica, or an address.
+Device deviceOfPluginId(std::string_view id);
+
 /// NCCL's busId, which is the address's hexadecimal digits with no separators or leading zeros.
 std::string pciOfBusId(std::string_view busId);
 

@@ -8,6 +8,7 @@
 #include "model/device.h"
 #include "model/flight_record.h"
 #include "model/gap.h"
+#include "model/look.h"
 #include "model/observation.h"
 
 // What the readers make of the artifacts, and all that a diagnosis sees.
@@ -121,6 +122,10 @@ struct Workload {
   std::string modelRevision;
   bool wasScheduled = false;
   bool hasStarted = false;
+  LogTime created;
+  int64_t restarts = 0;
+  /// Why a container has not started, such as "ContainerCreating".
+  std::string waitingFor;
   /// It asks for a GPU as an extended resource.
   bool asksForGpu = false;
   std::vector<std::string> claims;
@@ -137,6 +142,16 @@ struct Claim {
   uint64_t line = 0;
 };
 
+/// A monitor's word that a pod held a device.
+struct PodDevice {
+  std::string space;
+  std::string pod;
+  Device device;
+};
+
+/// Whose words a file holds, where the collector's name for it says.
+enum class Writer : uint8_t { kUnknown, kContainer, kPreviousContainer, kWellDaemon, kNodeTool };
+
 /// One file, or one entry of an archive.
 struct Log {
   std::string source;
@@ -145,6 +160,7 @@ struct Log {
   std::optional<int> attempt;
   std::string jobId;
   std::optional<Scheduler> scheduler;
+  Writer writer = Writer::kUnknown;
 
   /// Never empty.
   std::vector<Segment> segments;
@@ -153,7 +169,11 @@ struct Log {
   std::vector<DeviceSighting> devices;
   std::vector<Workload> workloads;
   std::vector<Claim> claims;
+  std::vector<PodDevice> podDevices;
   std::optional<FlightRecord> flight;
+  std::optional<Look> look;
+  std::vector<TimelineEntry> context;
+  std::vector<WaitNote> waits;
   /// Lines from the kernel were seen, whether or not a rule knew them.
   bool hasKernelLines = false;
   /// A time with its year, and one with its offset from UTC, to place the times that lack them.
@@ -166,6 +186,7 @@ struct Log {
 
   /// It holds a program's own progress or errors.
   bool showsRun() const;
+  bool isContainers() const { return writer == Writer::kContainer || writer == Writer::kPreviousContainer; }
   std::string nodeAt(uint64_t line) const;
 };
 

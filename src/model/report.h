@@ -22,6 +22,8 @@ struct Run {
   std::optional<Scheduler> scheduler;
   std::string cluster;
   std::string id;
+  /// The name under which a server records it.
+  std::string uid;
   std::string space;
   std::string user;
   std::string image;
@@ -52,47 +54,20 @@ struct Verdict {
   Device device;
   Citation at;
   std::optional<ExceptionDetail> exception;
+  int revision = 1;
+  bool isFinal = true;
 };
+
+inline bool isNetworkSymptom(const Verdict& verdict) {
+  return verdict.rule.starts_with("nccl.") || verdict.cause == Cause::kNetworkConfig ||
+         verdict.cause == Cause::kNetworkFabric || verdict.cause == Cause::kCollectiveTimeout;
+}
 
 struct Allocation {
   std::string node;
   std::string pod;
   std::vector<int> ranks;
   std::vector<Device> devices;
-};
-
-struct TimelineEntry {
-  std::optional<Instant> time;
-  Role role = Role::kContext;
-  /// "rank 37", "63 ranks", a node, or nothing.
-  std::string who;
-  std::string text;
-  uint64_t count = 1;
-  Citation at;
-};
-
-struct Finding {
-  Cause cause = Cause::kHealthy;
-  std::string summary;
-  std::string node;
-  Device device;
-  Citation at;
-};
-
-/// Something that was ruled out, or an advisory.
-struct Note {
-  std::string text;
-  std::string why;
-  std::string node;
-  Device device;
-  Citation at;
-};
-
-struct Action {
-  ActionKind kind = ActionKind::kChange;
-  std::string target;
-  std::string why;
-  std::string command;
 };
 
 struct Report {
@@ -107,6 +82,7 @@ struct Report {
   std::vector<std::string> assumptions;
   std::vector<Gap> gaps;
   std::vector<Action> actions;
+  std::vector<TriageStep> steps;
 };
 
 /// A row of `inquest runs`.

@@ -81,6 +81,79 @@ struct AgentSettings {
   std::string listen = "127.0.0.1:9877";
   Duration interval = std::chrono::seconds(30);
   int historyMegabytes = 32;
+  bool kubernetes = false;
+  std::string kubeletDir = "/var/lib/kubelet";
+  std::string podLogsDir = "/var/log/pods";
+  Duration startGrace = std::chrono::minutes(15);
+};
+
+struct KubernetesSettings {
+  std::string kubeconfig;
+  std::string context;
+  std::string space;
+  Duration timeout = std::chrono::seconds(30);
+};
+
+struct ProbeSettings {
+  std::string image;
+  std::string space;
+  Duration timeout = std::chrono::minutes(2);
+  Command ssh = {"ssh"};
+};
+
+/// An HTTP service. Of its credentials, the first that is set counts.
+struct ServiceSettings {
+  std::string url;
+  std::string token;
+  std::string tokenFile;
+  std::string username;
+  std::string password;
+  Command tokenCommand;
+  std::string tenant;
+  std::string caFile;
+};
+
+struct LokiQueries {
+  std::string pod = R"({namespace="{namespace}", pod="{pod}"})";
+  std::string kernel = R"({job=~".*(kernel|journal|syslog).*", node="{node}"})";
+};
+
+enum class Scope : uint8_t { kRead, kReport, kAct };
+constexpr auto namesOf(Scope /*tag*/) { return std::to_array<std::string_view>({"read", "report", "act"}); }
+
+struct AccessToken {
+  /// One of these two.
+  std::string token;
+  std::string file;
+  Scope scope = Scope::kRead;
+  /// The one that it reports as.
+  std::string node;
+  /// With neither of these, it reads every run.
+  std::vector<std::string> namespaces;
+  std::string user;
+};
+
+struct ServeSettings {
+  std::string listen = "127.0.0.1:9876";
+  std::string tlsCertificate;
+  std::string tlsKey;
+  /// With none, whichever is in reach.
+  std::vector<Scheduler> schedulers;
+  std::vector<std::string> namespaces;
+  bool allPods = false;
+  Duration settle = std::chrono::minutes(5);
+  Duration interval = std::chrono::minutes(1);
+
+  Duration keep = std::chrono::days(30);
+  int storeMegabytes = 10'240;
+  int runMegabytes = 256;
+
+  std::vector<AccessToken> tokens;
+  std::string agentAccount = "system:serviceaccount:inquest:inquest-agent";
+  std::vector<std::string> proxyAddresses;
+  std::string proxyUserHeader = "X-Forwarded-User";
+  std::string proxyGroupsHeader = "X-Forwarded-Groups";
+  std::vector<std::string> adminGroups;
 };
 
 struct Settings {
@@ -96,6 +169,15 @@ struct Settings {
   HookSettings hook;
   Limits limits;
   AgentSettings agent;
+  Duration stallAfter = std::chrono::minutes(10);
+  Duration waitAfter = std::chrono::minutes(5);
+  KubernetesSettings kubernetes;
+  ProbeSettings probe;
+  ServiceSettings prometheus;
+  ServiceSettings loki;
+  LokiQueries lokiQueries;
+  ServiceSettings server;
+  ServeSettings serve;
 };
 
 }  // namespace inquest

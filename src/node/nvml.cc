@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include <fmt/format.h>
+
+#include "base/text.h"
 #include "model/device.h"
 #include "node/nvidia_sources.h"
 #include "node/nvml_abi.h"
@@ -161,6 +164,13 @@ std::string_view driverStateOf(int code) {
 
 Json queryNvml(const std::string& library, const SystemTree& tree) {
   void* opened = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  // A container has no driver of its own. The GPU Operator's comes first, then GKE's, then the host's.
+  for (const std::string_view prefix : {"/run/nvidia/driver/usr", "/home/kubernetes/bin/nvidia", "/usr"}) {
+    for (const std::string_view folder : {"lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64"}) {
+      if (opened == nullptr && !contains(library, "/"))
+        opened = dlopen(tree.pathOf(fmt::format("{}/{}/{}", prefix, folder, library)).c_str(), RTLD_LAZY | RTLD_LOCAL);
+    }
+  }
   if (opened == nullptr) return {};
   const NvmlLibrary api(opened);
   unsigned count = 0;

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -25,7 +26,7 @@ constexpr std::string_view kUsualPath =
 
 /// Children that were past their deadline, and may yet end.
 std::vector<pid_t>& abandoned() {
-  static std::vector<pid_t> pids;
+  thread_local std::vector<pid_t> pids;
   return pids;
 }
 
@@ -200,7 +201,9 @@ Finished Child::finish() {
           contentsOf(out_), contentsOf(err_)};
 }
 
-void runDetached(const std::function<void()>& function, Duration limit) {
+namespace {
+
+void detach(const std::function<void()>& function, int keptFile) {
   const pid_t parent = fork();
   if (parent > 0) TEMP_FAILURE_RETRY(waitpid(parent, nullptr, 0));
   if (parent != 0) return;
@@ -209,12 +212,40 @@ void runDetached(const std::function<void()>& function, Duration limit) {
   runAndExit([&] {
     const int nothing = open("/dev/null", O_RDWR);  // NOLINT(android-cloexec-open): becomes the standard streams
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, stream);
-    closeAllBut({});
+    closeAllBut({keptFile});
     resetSignals();
-    alarm(static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(limit).count()));
     function();
   });
 }
+
+void endAfter(Duration limit) { alarm(static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(limit).count())); }
+
+}  // namespace
+
+void runDetached(const std::function<void()>& function, Duration limit) {
+  const auto body = [&] {
+    endAfter(limit);
+    function();
+  };
+  detach(body, -1);
+}
+
+CleanUpGuard::CleanUpGuard(const std::function<void()>& cleanUp, Duration limit) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+  const Descriptor theirs(ends[0]);
+  line_ = Descriptor(ends[1]);
+  const auto body = [&] {
+    char dismissal = 0;
+    if (TEMP_FAILURE_RETRY(read(theirs.get(), &dismissal, 1)) == 1) return;
+    endAfter(limit);
+    // A new thread has none of the connections that were closed under this one.
+    std::jthread(cleanUp).join();
+  };
+  detach(body, theirs.get());
+}
+
+void CleanUpGuard::dismiss() const { send(line_.get(), "x", 1, MSG_NOSIGNAL); }
 
 Result<void> becomeUser(uid_t uid, gid_t gid, const std::string& name) {
   if (geteuid() == uid) return {};

@@ -77,6 +77,17 @@ class Child {
 /// Runs the function in a process that outlives this one and holds none of its files. It is ended after `limit`.
 void runDetached(const std::function<void()>& function, Duration limit);
 
+/// Cleans up in a detached process, once this object or this process has ended in any way, SIGKILL included.
+class CleanUpGuard {
+ public:
+  CleanUpGuard(const std::function<void()>& cleanUp, Duration limit);
+  /// Nothing is left to clean up.
+  void dismiss() const;
+
+ private:
+  Descriptor line_;
+};
+
 /// For good. Does nothing if this is already that user.
 Result<void> becomeUser(uid_t uid, gid_t gid, const std::string& name);
 

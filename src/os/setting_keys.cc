@@ -71,6 +71,51 @@ void applyCauses(const SettingValue& value, Settings& settings) {
     settings.hook.causes[mode.named<Cause>(cause)] = mode.choice<Mode>();
 }
 
+std::vector<std::string> textsOf(const SettingValue& value) {
+  std::vector<std::string> texts;
+  for (const SettingValue& item : value.items()) texts.push_back(item.text());
+  return texts;
+}
+
+AccessToken accessTokenOf(const SettingValue& item) {
+  constexpr size_t kShortestToken = 16;
+  AccessToken token;
+  for (const auto& [key, value] : item.members()) {
+    if (key == "token") {
+      token.token = value.text();
+      if (token.token.size() < kShortestToken) value.reject("a token needs at least 16 characters");
+    } else if (key == "token_file") {
+      token.file = value.absolutePath();
+    } else if (key == "scope") {
+      token.scope = value.choice<Scope>();
+    } else if (key == "node") {
+      token.node = value.text();
+    } else if (key == "namespaces") {
+      token.namespaces = textsOf(value);
+      if (token.namespaces.empty()) value.reject("name at least one, or leave the key out to allow all");
+    } else if (key == "user") {
+      token.user = value.text();
+    } else {
+      value.reject("unknown key; the keys here are token, token_file, scope, node, namespaces, user");
+    }
+  }
+  if (token.token.empty() == token.file.empty()) item.reject("each needs either a token or a token_file");
+  if ((token.scope == Scope::kReport) == token.node.empty()) item.reject("scope report and node go together");
+  return token;
+}
+
+void applyTokens(const SettingValue& value, Settings& settings) {
+  for (const SettingValue& item : value.items()) settings.serve.tokens.push_back(accessTokenOf(item));
+}
+
+void applySchedulers(const SettingValue& value, Settings& settings) {
+  settings.serve.schedulers.clear();
+  for (const SettingValue& item : value.items()) {
+    if (!isOneOf(item.text(), {"kubernetes", "slurm"})) item.reject("use kubernetes or slurm");
+    settings.serve.schedulers.push_back(item.choice<Scheduler>());
+  }
+}
+
 using V = const SettingValue&;
 using S = Settings&;
 
@@ -110,6 +155,60 @@ constexpr auto kSettingKeys = std::to_array<SettingKey>({
     {"agent.listen", [](V v, S s) { s.agent.listen = v.text(); }},
     {"agent.interval", [](V v, S s) { s.agent.interval = v.span(); }},
     {"agent.history_megabytes", [](V v, S s) { s.agent.historyMegabytes = v.number(1, 100); }},
+    {"agent.kubernetes", [](V v, S s) { s.agent.kubernetes = v.flag(); }},
+    {"agent.kubelet_dir", [](V v, S s) { s.agent.kubeletDir = v.absolutePath(); }},
+    {"agent.pod_logs_dir", [](V v, S s) { s.agent.podLogsDir = v.absolutePath(); }},
+    {"agent.start_grace", [](V v, S s) { s.agent.startGrace = v.span(); }},
+    {"stall_after", [](V v, S s) { s.stallAfter = v.span(); }},
+    {"wait_after", [](V v, S s) { s.waitAfter = v.span(); }},
+    {"kubernetes.kubeconfig", [](V v, S s) { s.kubernetes.kubeconfig = v.text(); }},
+    {"kubernetes.context", [](V v, S s) { s.kubernetes.context = v.text(); }},
+    {"kubernetes.namespace", [](V v, S s) { s.kubernetes.space = v.text(); }},
+    {"kubernetes.timeout", [](V v, S s) { s.kubernetes.timeout = v.span(); }},
+    {"probe.image", [](V v, S s) { s.probe.image = v.text(); }},
+    {"probe.namespace", [](V v, S s) { s.probe.space = v.text(); }},
+    {"probe.timeout", [](V v, S s) { s.probe.timeout = v.span(); }},
+    {"probe.ssh", [](V v, S s) { s.probe.ssh = textsOf(v); }},
+    {"loki.pod_query", [](V v, S s) { s.lokiQueries.pod = v.text(); }},
+    {"loki.kernel_query", [](V v, S s) { s.lokiQueries.kernel = v.text(); }},
+    {"serve.listen", [](V v, S s) { s.serve.listen = v.text(); }},
+    {"serve.tls_certificate", [](V v, S s) { s.serve.tlsCertificate = v.text(); }},
+    {"serve.tls_key", [](V v, S s) { s.serve.tlsKey = v.text(); }},
+    {"serve.namespaces", [](V v, S s) { s.serve.namespaces = textsOf(v); }},
+    {"serve.all_pods", [](V v, S s) { s.serve.allPods = v.flag(); }},
+    {"serve.settle", [](V v, S s) { s.serve.settle = v.span(); }},
+    {"serve.interval", [](V v, S s) { s.serve.interval = v.span(); }},
+    {"serve.keep", [](V v, S s) { s.serve.keep = v.span(); }},
+    {"serve.store_megabytes", [](V v, S s) { s.serve.storeMegabytes = v.number(1, 100'000'000); }},
+    {"serve.run_megabytes", [](V v, S s) { s.serve.runMegabytes = v.number(1, 1024); }},
+    {"serve.agent_account", [](V v, S s) { s.serve.agentAccount = v.text(); }},
+    {"serve.proxy_addresses", [](V v, S s) { s.serve.proxyAddresses = textsOf(v); }},
+    {"serve.proxy_user_header", [](V v, S s) { s.serve.proxyUserHeader = v.word(); }},
+    {"serve.proxy_groups_header", [](V v, S s) { s.serve.proxyGroupsHeader = v.word(); }},
+    {"serve.admin_groups", [](V v, S s) { s.serve.adminGroups = textsOf(v); }},
+    {"serve.schedulers", applySchedulers},
+    {"serve.tokens", applyTokens, false},
+    {"prometheus.url", [](V v, S s) { s.prometheus.url = v.text(); }},
+    {"prometheus.token", [](V v, S s) { s.prometheus.token = v.text(); }},
+    {"prometheus.token_file", [](V v, S s) { s.prometheus.tokenFile = v.text(); }},
+    {"prometheus.token_command", [](V v, S s) { s.prometheus.tokenCommand = v.command(); }},
+    {"prometheus.username", [](V v, S s) { s.prometheus.username = v.text(); }},
+    {"prometheus.password", [](V v, S s) { s.prometheus.password = v.text(); }},
+    {"prometheus.tenant", [](V v, S s) { s.prometheus.tenant = v.text(); }},
+    {"prometheus.ca_file", [](V v, S s) { s.prometheus.caFile = v.text(); }},
+    {"loki.url", [](V v, S s) { s.loki.url = v.text(); }},
+    {"loki.token", [](V v, S s) { s.loki.token = v.text(); }},
+    {"loki.token_file", [](V v, S s) { s.loki.tokenFile = v.text(); }},
+    {"loki.token_command", [](V v, S s) { s.loki.tokenCommand = v.command(); }},
+    {"loki.username", [](V v, S s) { s.loki.username = v.text(); }},
+    {"loki.password", [](V v, S s) { s.loki.password = v.text(); }},
+    {"loki.tenant", [](V v, S s) { s.loki.tenant = v.text(); }},
+    {"loki.ca_file", [](V v, S s) { s.loki.caFile = v.text(); }},
+    {"server.url", [](V v, S s) { s.server.url = v.text(); }},
+    {"server.token", [](V v, S s) { s.server.token = v.text(); }},
+    {"server.token_file", [](V v, S s) { s.server.tokenFile = v.text(); }},
+    {"server.token_command", [](V v, S s) { s.server.tokenCommand = v.command(); }},
+    {"server.ca_file", [](V v, S s) { s.server.caFile = v.text(); }},
 });
 
 }  // namespace

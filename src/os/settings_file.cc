@@ -69,6 +69,7 @@ void applyOverrides(const SettingFlags& flags, Settings& settings) {
   if (!flags.root.empty()) settings.root = flags.root;
   if (!flags.rules.empty()) settings.rules = flags.rules;
   if (flags.timeout) settings.check.timeout = *flags.timeout;
+  for (const auto& [key, value] : flags.byKey) applyMember(key, SettingValue(YAML::Node(value), {}, key), settings);
   if (settings.node.empty()) settings.node = environmentVariable("SLURMD_NODENAME");
   if (settings.node.empty()) settings.node = isNodeName(hostName()) ? hostName() : "localhost";
 }

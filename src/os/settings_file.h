@@ -16,6 +16,8 @@ struct SettingFlags {
   std::string root;
   std::vector<std::string> rules;
   std::optional<Duration> timeout;
+  /// By the setting's key, for the flags that stand for one.
+  std::map<std::string, std::string> byKey;
 };
 
 struct LoadedSettings {

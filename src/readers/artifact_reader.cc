@@ -8,6 +8,7 @@
 #include "readers/host/host_readers.h"
 #include "readers/kubernetes/kubernetes_readers.h"
 #include "readers/log_reader.h"
+#include "readers/look/look.h"
 #include "readers/nvidia/nvidia_readers.h"
 #include "readers/slurm/slurm_readers.h"
 #include "readers/snapshot/snapshot.h"
@@ -29,8 +30,8 @@ std::vector<TextReader> allTextReaders() {
 }
 
 bool readJsonValue(const JsonDocument& document, Notes& notes) {
-  if (readSnapshot(document, notes) || readKubernetesObject(document, notes) || readSlurmJson(document, notes) ||
-      readNvidiaJson(document, notes) || readAmdJson(document, notes))
+  if (readSnapshot(document, notes) || readLook(document, notes) || readKubernetesObject(document, notes) ||
+      readSlurmJson(document, notes) || readNvidiaJson(document, notes) || readAmdJson(document, notes))
     return true;
   notes.log().flight = readFlightRecord(document.value, notes.log().source);
   return notes.log().flight.has_value();
@@ -99,8 +100,11 @@ void ArtifactReader::read(Artifact artifact, Evidence& evidence, Excerpt* excerp
     return;
   }
   PeekableStream text(decodeText(std::move(bytes)));
-  if (!readDocument(text, artifact.source, evidence, excerpt))
-    readLog(text, artifact.source, {scanner_, textReaders_, threads_, excerpt}, evidence);
+  if (readDocument(text, artifact.source, evidence, excerpt)) return;
+  const size_t logsBefore = evidence.logs.size();
+  readLog(text, artifact.source, {scanner_, textReaders_, threads_, excerpt}, evidence);
+  if (evidence.logs.size() > logsBefore && evidence.logs.back().writer >= Writer::kWellDaemon)
+    confineToNode(evidence.logs.back());
 }
 
 }  // namespace inquest

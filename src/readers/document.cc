@@ -46,6 +46,18 @@ std::span<const Json> itemsAt(const Json& value, std::string_view path) {
   return array == nullptr ? std::span<const Json>() : std::span(array->data(), array->size());
 }
 
+std::string entryAt(const Json& value, std::string_view path, std::string_view key) {
+  const JsonObject* entries = valueAt(value, path).if_object();
+  const Json* entry = entries == nullptr ? nullptr : entries->if_contains(key);
+  return entry == nullptr ? std::string() : textAt(*entry, "");
+}
+
+std::vector<std::string> textsAt(const Json& value, std::string_view path) {
+  std::vector<std::string> texts;
+  for (const Json& item : itemsAt(value, path)) texts.push_back(textAt(item, ""));
+  return texts;
+}
+
 LogTime parseTime(std::string_view text) {
   Cursor cursor(trim(text));
   if (const auto time = takeNumericTime(cursor)) return *time;

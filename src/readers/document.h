@@ -46,6 +46,10 @@ std::string textAt(const Json& value, std::string_view path);
 std::optional<int64_t> integerAt(const Json& value, std::string_view path);
 std::span<const Json> itemsAt(const Json& value, std::string_view path);
 
+/// A member whose key may hold dots, as a label's does.
+std::string entryAt(const Json& value, std::string_view path, std::string_view key);
+std::vector<std::string> textsAt(const Json& value, std::string_view path);
+
 /// A whole text as a time, in any layout that logs use.
 LogTime parseTime(std::string_view text);
 /// A time that inquest wrote, in UTC.

@@ -57,12 +57,26 @@ void readJob(const std::string& path, Log& log) {
   }
 }
 
+/// The folders that inquest's own collection from Kubernetes has, also in a bundle that was unpacked.
+bool readCollectedName(const std::string& path, Log& log) {
+  static const RE2 ofPod(R"((?:^|/)pods/[^/]+/[^/.]+(\.previous)?\.log$)");
+  static const RE2 ofNode(R"((?:^|/)nodes/([^/]+)/(daemons|failing-daemons|probe|loki|agent)/[^/]+$)");
+  std::string part;
+  if (contains(path, "pods/") && RE2::PartialMatch(path, ofPod, &part))
+    log.writer = part.empty() ? Writer::kContainer : Writer::kPreviousContainer;
+  if (!contains(path, "nodes/") || !RE2::PartialMatch(path, ofNode, &log.owner.node, &part)) return false;
+  if (part != "agent") log.writer = part == "daemons" ? Writer::kWellDaemon : Writer::kNodeTool;
+  return true;
+}
+
 }  // namespace
 
 Log logNamed(std::string source) {
   Log log;
   log.source = std::move(source);
-  if (std::ranges::none_of(log.source, isDigit)) return log;
+  if ((containsAny(log.source, {"pods/", "nodes/"}) && readCollectedName(log.source, log)) ||
+      std::ranges::none_of(log.source, isDigit))
+    return log;
   readRank(log.source, log);
   readNode(log.source, log);
   readJob(log.source, log);

@@ -37,14 +37,16 @@ bool hasKnownKeys(std::string_view text) {
                             R"("slurm")",
                             R"("reason_changed_at")",
                             R"("inquest.snapshot/)",
-                            R"("looked_at")"});
+                            R"("looked_at")",
+                            R"("inquest.look/)",
+                            R"("resultType")"});
 }
 
 }  // namespace
 
 Layout layoutOf(std::string_view start) {
   constexpr int kMostLinesAbove = 4;
-  if (contains(start.substr(0, 64), R"("inquest.snapshot/)")) return {Structure::kJson};
+  if (containsAny(start.substr(0, 64), {R"("inquest.snapshot/)", R"("inquest.look/)"})) return {Structure::kJson};
   if (startsWithAny(start, {"# inquest report", "schema: inquest.rules/"}) ||
       contains(start.substr(0, 64), R"("schema": "inquest.)"))
     return {Structure::kOwnReport};

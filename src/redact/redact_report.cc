@@ -13,7 +13,8 @@ void redactReport(Report& report) {
   for (TimelineEntry& entry : report.timeline) redactAll(entry.text);
   for (Finding& finding : report.findings) redactAll(finding.summary);
   for (Note& note : report.ruledOut) redactAll(note.text);
-  for (Note& note : report.advisories) redactAll(note.text);
+  for (Note& note : report.advisories) redactAll(note.text, note.why);
+  for (TriageStep& step : report.steps) redactAll(step.detail);
   for (Gap& gap : report.gaps) redactAll(gap.why);
   for (Action& action : report.actions) redactAll(action.why, action.command);
 }

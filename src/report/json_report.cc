@@ -27,6 +27,7 @@ JsonObject runJson(const Run& run) {
           {"cluster", orNull(run.cluster)},
           {"namespace", orNull(run.space)},
           {"id", orNull(run.id)},
+          {"uid", orNull(run.uid)},
           {"attempt", orNull(run.attempt)},
           {"user", orNull(run.user)},
           {"image", orNull(run.image)},
@@ -64,8 +65,8 @@ JsonObject verdictJson(const Verdict& verdict) {
           {"device", deviceJson(verdict.device)},
 
           {"exception", exceptionJson(verdict.exception)},
-          {"revision", 1},
-          {"final", true}};
+          {"revision", verdict.revision},
+          {"final", verdict.isFinal}};
 }
 
 JsonObject allocationJson(const Allocation& place) {
@@ -119,6 +120,10 @@ Json deviceJson(const Device& device) {
                     {"dra", draJson(device.dra)}};
 }
 
+Json stepAsJson(const TriageStep& step) {
+  return JsonObject{{"name", step.name}, {"outcome", nameOf(step.outcome)}, {"detail", step.detail}};
+}
+
 Json reportAsJson(const Report& report) {
   return JsonObject{{"schema", "inquest.report/v1"},
                     {"run", runJson(report.run)},
@@ -131,7 +136,8 @@ Json reportAsJson(const Report& report) {
                     {"advisories", jsonArray(report.advisories, noteJson)},
                     {"assumptions", jsonArray(report.assumptions, std::identity())},
                     {"gaps", jsonArray(report.gaps, gapJson)},
-                    {"actions", jsonArray(report.actions, actionJson)}};
+                    {"actions", jsonArray(report.actions, actionJson)},
+                    {"steps", jsonArray(report.steps, stepAsJson)}};
 }
 
 Json runSummaryAsJson(const Report& report) {

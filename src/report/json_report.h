@@ -11,6 +11,7 @@ namespace inquest {
 Json deviceJson(const Device& device);
 
 /// inquest.report/v1, as docs/schema/report.schema.json defines it.
+Json stepAsJson(const TriageStep& step);
 Json reportAsJson(const Report& report);
 /// What a vendor asks for first: where and when it failed, and what was running.
 Json runSummaryAsJson(const Report& report);

@@ -86,6 +86,9 @@ std::string reportAsMarkdown(const Report& report, bool verbose) {
   const auto noteItem = [](const Note& note) { return citedItem(note.text + ": " + note.why, note.at); };
   out += section("Other findings", otherFindings(report),
                  [](const Finding* finding) { return citedItem(finding->summary, finding->at); });
+  out += section("Checked", report.steps, [](const TriageStep& step) {
+    return fmt::format("- {}: {}\n", escaped(step.name), escaped(step.detail));
+  });
   out += section("Advisories", report.advisories, noteItem);
   out += section("Ruled out", report.ruledOut, noteItem);
   out += gapsSection(report.gaps);

@@ -6,41 +6,15 @@
 
 #include "base/text.h"
 #include "readers/snapshot/snapshot.h"
+#include "report/metric_family.h"
 
 namespace inquest {
 namespace {
-
-std::string metricLabel(std::string_view name, std::string_view value) {
-  std::string label = fmt::format("{}=\"", name);
-  for (const char c : printable(value)) {
-    if (c == '"' || c == '\\') label += '\\';
-    label += c;
-  }
-  return label + '"';
-}
 
 std::string gpuLabels(const Device& device) {
   return fmt::format("gpu=\"{}\",{},{},{}", device.index.value_or(0), metricLabel("uuid", device.uuid),
                      metricLabel("pci", device.pci), metricLabel("model", device.model));
 }
-
-/// One metric's lines. One with no sample writes nothing: absent is not zero.
-class MetricFamily {
- public:
-  MetricFamily(std::string& out, std::string_view name, std::string_view help) : out_(out), name_(name), help_(help) {}
-
-  void add(const std::string& labels, double value) {
-    if (!help_.empty())
-      out_ += fmt::format("# HELP inquest_{0} {1}\n# TYPE inquest_{0} {2}\n", name_, std::exchange(help_, {}),
-                          name_.ends_with("_total") ? "counter" : "gauge");
-    out_ += fmt::format("inquest_{}{} {}\n", name_, labels.empty() ? "" : "{" + labels + "}", value);
-  }
-
- private:
-  std::string& out_;
-  std::string_view name_;
-  std::string_view help_;
-};
 
 struct UsageMetric {
   std::string_view field;

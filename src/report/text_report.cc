@@ -158,6 +158,14 @@ std::string reportAsText(const Report& whole, TextStyle style) {
     for (const std::string_view line : split(verdict.exception->traceback, '\n'))
       page.tab(2 * kMargin).write(line).endLine();
   }
+  writeList(page.paragraph(), "Checked", report.steps, report.steps.size(), [&](const TriageStep& step) {
+    constexpr size_t kAfterName = kAfterLabel + 13;
+    const Ink ink = step.outcome == TriageOutcome::kSkipped ? Ink::kDim : Ink::kPlain;
+    page.write(step.name, ink)
+        .tab(kAfterName)
+        .wrap(step.detail, step.outcome == TriageOutcome::kCause ? Ink::kBold : ink)
+        .endLine();
+  });
   writeNotes(page.paragraph(), report);
   writeActions(page.paragraph(), report.actions);
   return page.finish();

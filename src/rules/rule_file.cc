@@ -17,7 +17,9 @@ constexpr std::string_view kRulesSchema = "inquest.rules/v1";
 
 using Names = std::set<std::string>;
 
-Names verdictNames() { return {"rank", "node", "pci", "job", "uuid", "pod", "namespace"}; }
+Names verdictNames() {
+  return {"rank", "node", "pci", "job", "uuid", "pod", "namespace", "daemon", "daemon_namespace"};
+}
 
 std::vector<Advice> parseAdvice(const YamlFields& owner, const Names& known) {
   std::vector<Advice> items;

@@ -211,6 +211,10 @@ std::vector<JobAttempts> valuesOf(JobsById jobs) {
 
 }  // namespace
 
+bool JobAttempt::isLive() const {
+  return startsWithAny(state, {"PENDING", "RUNNING", "SUSPENDED", "CONFIGURING", "COMPLETING", "REQUEUE", "RESIZING"});
+}
+
 bool JobAttempt::failed() const {
   return isOneOf(state, {"FAILED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE",
                          "REQUEUED"}) ||
@@ -258,6 +262,13 @@ Result<std::vector<JobAttempts>> listJobs(const SlurmClient& slurm, const std::s
   std::ranges::reverse(all);
   std::ranges::stable_sort(all, std::ranges::greater(), [](const JobAttempts& job) { return job.front().submit; });
   return all;
+}
+
+Result<std::vector<JobAttempts>> listAllJobs(const SlurmClient& slurm, Duration since) {
+  const auto seconds = std::chrono::ceil<std::chrono::seconds>(since).count();
+  return askAccounting(slurm,
+                       {"--allusers", fmt::format("--starttime=now-{}seconds", seconds), "--endtime=now+1minutes"})
+      .map([](JobsById jobs) { return valuesOf(std::move(jobs)); });
 }
 
 void addControllersRecord(const SlurmClient& slurm, JobAttempts& job) {

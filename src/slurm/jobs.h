@@ -41,6 +41,8 @@ struct JobAttempt {
 
   bool failed() const;
   bool isRunning() const { return state == "RUNNING"; }
+  /// It waits or runs, or will again.
+  bool isLive() const;
 };
 
 /// The attempts of one job or task, the first first.
@@ -51,6 +53,9 @@ std::vector<JobAttempts> findJobs(const SlurmClient& slurm, const std::string& i
 
 /// One user's jobs since a time, the latest first. From the controller's memory where there is no accounting.
 Result<std::vector<JobAttempts>> listJobs(const SlurmClient& slurm, const std::string& user, Duration since);
+
+/// Every user's, from the accounting alone.
+Result<std::vector<JobAttempts>> listAllJobs(const SlurmClient& slurm, Duration since);
 
 /// Adds the controller's record to a job from `listJobs`.
 void addControllersRecord(const SlurmClient& slurm, JobAttempts& job);

@@ -17,11 +17,13 @@ CommandLine::CommandLine() {
   app_.footer(R"(Examples:
   inquest diagnose slurm-4182.out       why did this job fail?
   inquest diagnose slurm/4182           the same, with all that Slurm and the nodes knew
+  inquest diagnose job/train -n ml      a Kubernetes workload, with nothing deployed
   inquest check                         is this node fit for work?
   inquest explain xid 79                what does this code mean?)");
   app_.add_option("--format", format_, "text or json; for diagnose also markdown [INQUEST_FORMAT]")
       ->type_name("FORMAT");
   addSettingFlags(app_);
+  addClusterFlags(app_, /*takesNamespace=*/true);
 }
 
 void CommandLine::addSettingFlags(CLI::App& command) {
@@ -118,7 +120,7 @@ int CommandLine::complain(const std::string& message) {
   return kExitBadInput;
 }
 
-int runCommandLine(std::vector<std::string> arguments) {
+int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
   const bool isHook = !arguments.empty() && arguments.front() == "hook";
   int status = kExitDone;
   try {
@@ -126,6 +128,15 @@ int runCommandLine(std::vector<std::string> arguments) {
     addDiagnosisCommands(line);
     addNodeCommands(line);
     addActionCommands(line);
+    addServerCommand(line);
+    const auto isCommand = [&](const std::string& word) {
+      return !line.app()
+                  .get_subcommands([&](const CLI::App* command) { return command->get_name() == word; })
+                  .empty() ||
+             isOneOf(word, {"--version", "--help", "-h"});
+    };
+    if (isPlugin && !arguments.empty() && std::ranges::none_of(arguments, isCommand))
+      arguments.insert(arguments.begin(), "diagnose");
     status = line.run(std::move(arguments));
   } catch (const std::exception& error) {
     status = CommandLine::complain(std::string("internal error: ") + error.what());

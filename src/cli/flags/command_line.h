@@ -28,6 +28,14 @@ class CommandLine {
   void addVerbose(CLI::App& command, const std::string& description);
   /// --node, --root and --timeout.
   void addNodeFlags(CLI::App& command);
+  /// A flag that stands for a setting.
+  CLI::Option* addSettingFlag(CLI::App& command, const std::string& flag, const std::string& key,
+                              const std::string& type, const std::string& description);
+  /// --kubeconfig, --context and perhaps --namespace.
+  void addClusterFlags(CLI::App& command, bool takesNamespace);
+  void addServerFlag(CLI::App& command, const std::string& description);
+  /// --prometheus and --loki.
+  void addMonitoringFlags(CLI::App& command);
   SettingFlags& settingFlags() { return flags_; }
 
   int run(std::vector<std::string> arguments);
@@ -49,5 +57,6 @@ class CommandLine {
 void addDiagnosisCommands(CommandLine& line);
 void addNodeCommands(CommandLine& line);
 void addActionCommands(CommandLine& line);
+void addServerCommand(CommandLine& line);
 
 }  // namespace inquest

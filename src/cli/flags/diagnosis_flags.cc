@@ -7,7 +7,10 @@ constexpr const char* kDiagnoseExamples = R"(Examples:
   inquest diagnose slurm-4182.out
   inquest diagnose                                     your latest failed Slurm job
   inquest diagnose slurm/4182                          also slurm/4182_3, slurm/last and slurm/NAME
-  inquest diagnose node/gpu-004
+  inquest diagnose job/train -n ml                     also pod/NAME, pytorchjob/NAME and any kind that owns pods
+  inquest diagnose job/train --watch                   follow it to its end, and save the evidence
+  inquest diagnose run/ID --server URL                 what inquest serve recorded
+  inquest diagnose node/gpu-004 --probe pod
   inquest diagnose logs/ dmesg-gpu-004.txt             a folder of logs by rank, and a kernel log
   kubectl logs job/train --prefix | inquest diagnose -
   inquest diagnose sweep.tar.gz                        a table of many runs; --run ID opens one
@@ -25,7 +28,7 @@ void addDiagnose(CommandLine& line) {
   command.footer(kDiagnoseExamples);
   command
       .add_option("targets", options->targets,
-                  "Files, folders, archives, - for standard input, slurm/JOBID or node/NAME")
+                  "Files, folders, archives, - for standard input, KIND/NAME, slurm/JOBID or run/ID")
       ->type_name("");
   line.addVerbose(command, "Add the first cause's traceback, and shorten nothing");
   command.add_option("--run", options->run, "Of several runs, report on this one")->type_name("ID");
@@ -51,17 +54,34 @@ void addDiagnose(CommandLine& line) {
       ->allow_extra_args(false);
   command.add_option("--attempt", options->attempt, "Of a requeued Slurm job, report on this attempt; the first is 0")
       ->type_name("N");
-  command.add_option("--probe", options->probe, "Check a running job's nodes, through srun")->type_name("srun");
+  command
+      .add_option("--probe", options->probe,
+                  "Look at the nodes themselves: pod, ssm or ssh; srun for a running Slurm job")
+      ->type_name("WAY");
+  command.add_flag("--watch", options->watch, "Keep looking, say what changes, and end with the verdict and a bundle");
+  command.add_option("--interval", options->interval, "How often --watch looks; 10s by default")->type_name("TIME");
+  command.add_option("--scheduler", options->scheduler, "Which to ask about node/NAME: slurm or kubernetes")
+      ->type_name("NAME");
+  line.addServerFlag(command, "Ask inquest serve first");
+  line.addMonitoringFlags(command);
+  line.addClusterFlags(command, /*takesNamespace=*/true);
+  command.add_option("-l,--selector", options->selector, "Take the pods with these labels as one run")
+      ->type_name("SELECTOR")
+      ->group("Kubernetes");
+  line.addSettingFlag(command, "--probe-image", "probe.image", "IMAGE", "For --probe pod; it runs privileged")
+      ->group("Kubernetes");
   line.addNodeFlags(command);
 }
 
 void addRuns(CommandLine& line) {
   const auto options = std::make_shared<RunsOptions>();
-  CLI::App& command = line.add("runs", "List your Slurm jobs, with their verdicts",
+  CLI::App& command = line.add("runs", "List your Slurm jobs, or a server's runs, with their verdicts",
                                [options](const CommonOptions& common) { return runRuns(common, *options); });
   command.add_option("--since", options->since, "How far back; 7d by default")->type_name("TIME");
   command.add_option("--limit", options->limit, "At most this many; 20 by default")->type_name("N");
   command.add_option("--user", options->user, "Another user's, where Slurm shows them")->type_name("NAME");
+  line.addServerFlag(command, "List what inquest serve has recorded");
+  line.addClusterFlags(command, /*takesNamespace=*/true);
 }
 
 void addExplain(CommandLine& line) {

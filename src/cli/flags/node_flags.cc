@@ -46,6 +46,11 @@ void addAgent(CommandLine& line) {
       .add_option("--listen", *listen,
                   "Where to serve /metrics, or off; 127.0.0.1:9877 by default [INQUEST_AGENT_LISTEN]")
       ->type_name("ADDRESS");
+  command.add_flag_callback(
+      "--kubernetes", [&line] { line.settingFlags().byKey["agent.kubernetes"] = "true"; },
+      "Follow the pods' devices and logs, and set the node's condition [INQUEST_AGENT_KUBERNETES]");
+  line.addServerFlag(command, "Send faults, allocations and logs to inquest serve");
+  line.addClusterFlags(command, /*takesNamespace=*/false);
   line.addNodeFlags(command);
 }
 

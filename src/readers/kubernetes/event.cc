@@ -22,6 +22,7 @@ void readEvent(const JsonDocument& event, Notes& notes) {
     workload.uid = textAt(about, "uid");
   }
   const std::string reason = textAt(value, "reason");
+  readAutoscalerEvent(reason, said, notes);
   workload.wasScheduled = reason == "Scheduled";
   if (const size_t node = said.text.rfind(" to "); workload.wasScheduled && node != std::string::npos)
     workload.nodes.push_back(said.text.substr(node + 4));

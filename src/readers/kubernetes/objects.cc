@@ -48,6 +48,8 @@ bool readKubernetesObject(const JsonDocument& document, Notes& notes) {
       std::to_array<std::pair<std::string_view, Reader>>({{"Pod", readPod},
                                                           {"Event", readEvent},
                                                           {"Node", readNode},
+                                                          {"ClusterQueue", readClusterQueue},
+                                                          {"NodePool", readNodePool},
                                                           {"PersistentVolumeClaim", readVolumeClaim},
                                                           {"ResourceClaim", readResourceClaim},
                                                           {"ResourceSlice", readResourceSlice},

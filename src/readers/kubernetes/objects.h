@@ -18,6 +18,11 @@ void readResourceClaim(const JsonDocument& document, Notes& notes);
 void readResourceSlice(const JsonDocument& slice, Notes& notes);
 void readDeviceTaintRule(const JsonDocument& rule, Notes& notes);
 
+void readClusterQueue(const JsonDocument& queue, Notes& notes);
+void readNodePool(const JsonDocument& pool, Notes& notes);
+/// Notes what Karpenter or the cluster autoscaler says that it will do for a pod, if the event is one of those.
+void readAutoscalerEvent(const std::string& reason, const Statement& said, Notes& notes);
+
 /// "Reason: message" of a condition, a container's state or a status, at the time under `timeKey`.
 Statement statementOf(const JsonDocument& document, const Json& part, std::string_view timeKey);
 

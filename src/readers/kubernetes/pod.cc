@@ -6,13 +6,10 @@
 namespace inquest {
 namespace {
 
-/// Labels and annotations have dots in their names, so a path cannot reach them.
 std::string metadataEntry(const Json& pod, std::initializer_list<std::string_view> names) {
   for (const std::string_view table : {"metadata.annotations", "metadata.labels"}) {
-    const JsonObject* entries = valueAt(pod, table).if_object();
     for (const std::string_view name : names) {
-      const Json* value = entries == nullptr ? nullptr : entries->if_contains(name);
-      if (value != nullptr) return textAt(*value, "");
+      if (std::string value = entryAt(pod, table, name); !value.empty()) return value;
     }
   }
   return {};
@@ -86,8 +83,11 @@ void readContainers(const JsonDocument& pod, Workload& workload, Notes& notes) {
           textAt(container, "ready") == "true" && textAt(container, "lastState.terminated.reason") != "OOMKilled";
       const Json& lastEnd = ended.is_object() || hasRecovered ? ended : valueAt(container, "lastState.terminated");
       if (lastEnd.is_object()) readTermination(pod, lastEnd, workload, notes);
-      if (const Json& waiting = valueAt(container, "state.waiting"); waiting.is_object())
+      if (const Json& waiting = valueAt(container, "state.waiting"); waiting.is_object()) {
+        workload.waitingFor = textAt(waiting, "reason");
         notes.addEventIfKnown(workload, statementOf(pod, waiting, ""));
+      }
+      workload.restarts = std::max(workload.restarts, integerAt(container, "restartCount").value_or(0));
       const bool hasRun = valueAt(container, "state.running").is_object() || textAt(ended, "reason") == "Error" ||
                           textAt(ended, "reason") == "OOMKilled";
       if (hasRun && list == "status.containerStatuses") workload.hasStarted = true;
@@ -114,6 +114,7 @@ void readPod(const JsonDocument& pod, Notes& notes) {
   workload.uid = textAt(value, "metadata.uid");
   workload.state = stateOfPhase(textAt(value, "status.phase"));
   workload.start = parseTime(textAt(value, "status.startTime"));
+  workload.created = parseTime(textAt(value, "metadata.creationTimestamp"));
   if (std::string node = textAt(value, "spec.nodeName"); !node.empty()) workload.nodes.push_back(std::move(node));
   workload.wasScheduled = !workload.nodes.empty();
   readPodSpec(value, workload);

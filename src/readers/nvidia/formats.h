@@ -15,6 +15,8 @@ void readSmiNvlink(std::span<const NumberedLine> lines, Notes& notes);
 void readSmiCsv(std::span<const NumberedLine> lines, Notes& notes);
 void readDcgmHealthText(std::span<const NumberedLine> lines, Notes& notes);
 void readDcgmDiagTable(std::span<const NumberedLine> lines, Notes& notes);
+/// An answer of Prometheus's query API with dcgm-exporter's series.
+bool readDcgmSeries(const JsonDocument& document, Notes& notes);
 void readDcgmExporter(std::span<const NumberedLine> lines, Notes& notes);
 bool readDcgmHealthJson(const JsonDocument& document, Notes& notes);
 bool readDcgmDiagJson(const JsonDocument& document, Notes& notes);

@@ -26,7 +26,8 @@ std::vector<TextReader> nvidiaTextReaders() {
 }
 
 bool readNvidiaJson(const JsonDocument& document, Notes& notes) {
-  return nvidia::readDcgmDiagJson(document, notes) || nvidia::readDcgmHealthJson(document, notes);
+  return nvidia::readDcgmDiagJson(document, notes) || nvidia::readDcgmHealthJson(document, notes) ||
+         nvidia::readDcgmSeries(document, notes);
 }
 
 }  // namespace inquest

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "node/container_logs.h"
+#include "store/outbox.h"
+
+namespace inquest {
+
+/// Tells the server which devices each pod of this node holds, and sends its logs when it ends.
+class PodFollower {
+ public:
+  PodFollower(const Settings& settings, const NodeStore& store);
+
+  /// True if a pod has ended or a container restarted, so that the node's state matters now.
+  Result<bool> poll();
+  /// By a device plugin's id, as "NAMESPACE/POD".
+  std::multimap<std::string, std::string> holders() const;
+
+ private:
+  struct Pod {
+    Json allocation;
+    ContainerLogs logs;
+  };
+
+  Pod podOf(Json allocation) const;
+  Result<void> sendLogs(const std::string& uid, const std::vector<ContainerLogs::Instance>& instances) const;
+
+  const Settings& settings_;
+  Outbox outbox_;
+  /// Lets a new agent send the logs of pods that ended while there was none.
+  std::string memoryFile_;
+  /// By UID.
+  std::map<std::string, Pod> pods_;
+};
+
+}  // namespace inquest

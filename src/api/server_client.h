@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "os/service_client.h"
+
+namespace inquest {
+
+enum class Delivery : uint8_t { kTaken, kUnknownPod, kRefused };
+
+/// The API of `inquest serve`.
+class ServerClient {
+ public:
+  ServerClient(ServiceSettings settings, std::vector<std::string> folders)
+      : service_("the server", std::move(settings), std::move(folders)) {}
+
+  /// The latest first, over as many pages as it takes.
+  Result<JsonArray> listRuns(Query filter, size_t limit) const;
+  /// Null if it knows no such run.
+  Result<Json> run(const std::string& id) const;
+  /// Nothing if it knows no such run.
+  Result<std::optional<std::string>> bundleOf(const std::string& id) const;
+  /// `target` is a path and query under the node's own. An error may pass.
+  Result<Delivery> report(const std::string& node, std::string_view target, std::string body,
+                          std::stop_token stop) const;
+
+ private:
+  ServiceClient service_;
+};
+
+}  // namespace inquest

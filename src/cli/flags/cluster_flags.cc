@@ -1,0 +1,75 @@
+#include "cli/flags/command_line.h"
+#include "server/server.h"
+#include "server/slurm_recorder.h"
+#include "slurm/node_config.h"
+
+namespace inquest {
+
+CLI::Option* CommandLine::addSettingFlag(CLI::App& command, const std::string& flag, const std::string& key,
+                                         const std::string& type, const std::string& description) {
+  return command
+      .add_option_function<std::string>(
+          flag, [this, key](const std::string& value) { flags_.byKey[key] = value; }, description)
+      ->type_name(type);
+}
+
+void CommandLine::addClusterFlags(CLI::App& command, bool takesNamespace) {
+  const std::string group = &command == &app_ ? "" : "Kubernetes";
+  addSettingFlag(command, "--kubeconfig", "kubernetes.kubeconfig", "FILE", "In place of KUBECONFIG and ~/.kube/config")
+      ->group(group);
+  addSettingFlag(command, "--context", "kubernetes.context", "NAME", "In place of the kubeconfig's current one")
+      ->group(group);
+  if (takesNamespace)
+    addSettingFlag(command, "-n,--namespace", "kubernetes.namespace", "NAME", "In place of the context's")
+        ->group(group);
+}
+
+void CommandLine::addServerFlag(CLI::App& command, const std::string& description) {
+  addSettingFlag(command, "--server", "server.url", "URL", description + " [INQUEST_SERVER_URL]");
+}
+
+void CommandLine::addMonitoringFlags(CLI::App& command) {
+  addSettingFlag(command, "--prometheus", "prometheus.url", "URL",
+                 "Add DCGM's series for the run's devices [INQUEST_PROMETHEUS_URL]");
+  addSettingFlag(command, "--loki", "loki.url", "URL",
+                 "Add pod and kernel logs that the cluster no longer has [INQUEST_LOKI_URL]");
+}
+
+void addServerCommand(CommandLine& line) {
+  struct Options {
+    std::string printedJob;
+    uid_t jobOwner = 0;
+  };
+  const auto options = std::make_shared<Options>();
+  const auto run = [options](const SettingFlags& flags) {
+    return loadSettings(flags, featuresOfNode)
+        .and_then([&](const LoadedSettings& loaded) {
+          return options->printedJob.empty()
+                     ? runServer(loaded)
+                     : printBundleAsOwner(loaded.settings, options->printedJob, options->jobOwner);
+        })
+        .map([] { return Output(); });
+  };
+  CLI::App& command =
+      line.addBare("serve", "Record every run's evidence before the cluster erases it, and serve it", run);
+  command.footer("With nothing configured it listens on loopback, and prints a URL with a token for --server.");
+  line.addSettingFlag(command, "--listen", "serve.listen", "ADDRESS",
+                      "127.0.0.1:9876 by default [INQUEST_SERVE_LISTEN]");
+  const auto setNamespaces = [&line](const std::vector<std::string>& names) {
+    line.settingFlags().byKey["serve.namespaces"] = CLI::detail::join(names, ",");
+  };
+  command
+      .add_option_function<std::vector<std::string>>("-n,--namespace", setNamespaces,
+                                                     "Watch only these; all by default [INQUEST_SERVE_NAMESPACES]")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  line.addSettingFlag(command, "--tls-certificate", "serve.tls_certificate", "FILE", "PEM, with its chain");
+  line.addSettingFlag(command, "--tls-key", "serve.tls_key", "FILE", "PEM");
+  line.addMonitoringFlags(command);
+  line.addClusterFlags(command, /*takesNamespace=*/false);
+  command.add_option("--print-job", options->printedJob)
+      ->group("")
+      ->needs(command.add_option("--job-owner", options->jobOwner)->group(""));
+}
+
+}  // namespace inquest

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "investigate/gather.h"
+
+// What a site's Prometheus and Loki add to a run that has been judged once.
+
+namespace inquest {
+
+/// The series of the run's devices, and the kernel lines of its nodes, around its end. Nothing is asked that was not
+/// configured.
+Sources fetchMonitoring(const Report& report, const Settings& settings, Instant now);
+
+Result<std::string> fetchPodLogFromLoki(const Settings& settings, const std::string& space, const std::string& pod,
+                                        Instant from, Instant to);
+
+}  // namespace inquest

@@ -1,0 +1,213 @@
+#include "kubernetes/nodes.h"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "kubernetes/object_facts.h"
+#include "readers/kubernetes/objects.h"
+
+namespace inquest {
+namespace {
+
+std::string firstLabelOf(const Json& node, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    if (std::string value = objectLabel(node, key); !value.empty()) return value;
+  }
+  return {};
+}
+
+std::string poolOf(const Json& node) {
+  const std::string pool = firstLabelOf(
+      node, {"karpenter.sh/nodepool", "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name",
+             "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool", "node.kubernetes.io/instance-type"});
+  return pool.empty() ? gpuTypeOf(node) : pool;
+}
+
+bool meetsExpression(const Json& node, const Json& expression) {
+  const std::string value = objectLabel(node, textAt(expression, "key"));
+  const std::string test = textAt(expression, "operator");
+  if (isOneOf(test, {"Exists", "DoesNotExist"})) return value.empty() == (test == "DoesNotExist");
+  if (!isOneOf(test, {"In", "NotIn"})) return true;
+  return (std::ranges::count(textsAt(expression, "values"), value) > 0) == (test == "In");
+}
+
+bool isSelectedBy(const Json& node, const Json& pod) {
+  if (const JsonObject* selector = valueAt(pod, "spec.nodeSelector").if_object()) {
+    for (const auto& term : *selector) {
+      if (objectLabel(node, term.key()) != textAt(term.value(), "")) return false;
+    }
+  }
+  const auto terms =
+      itemsAt(pod, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+  return terms.empty() || std::ranges::any_of(terms, [&](const Json& term) {
+           return std::ranges::all_of(itemsAt(term, "matchExpressions"),
+                                      [&](const Json& expression) { return meetsExpression(node, expression); });
+         });
+}
+
+/// By node, in its slices.
+std::map<std::string, int64_t> countDraDevices(const Cluster& cluster, WorkloadObjects& objects) {
+  std::map<std::string, int64_t> counts;
+  const auto count = [&](const Json& slice) {
+    if (startsWithAny(textAt(slice, "spec.driver"), {"gpu.", "tpu."}))
+      counts[textAt(slice, "spec.nodeName")] += std::ssize(itemsAt(slice, "spec.devices"));
+    return false;
+  };
+  if (const auto slices = cluster.discovery.slices())
+    objects.take(cluster.api.list({*slices}, {}, count), "The devices that the nodes publish");
+  return counts;
+}
+
+/// The objects whose `field` names one of the nodes, in one list however many those are.
+ApiResult<ApiList> listOfNodes(const Cluster& cluster, const ApiResource& resource, const std::set<std::string>& names,
+                               const std::string& field, std::string selector = {}) {
+  if (names.empty()) return ApiList();
+  if (names.size() == 1) selector += fmt::format("{}{}={}", selector.empty() ? "" : ",", field, *names.begin());
+  const auto isOurs = [&](Json& object) {
+    trimNode(object);
+    return names.contains(textAt(object, field));
+  };
+  // A node has no namespace, so its events are in the default one.
+  return cluster.api.list({resource, "default"}, {{"fieldSelector", selector}}, isOurs);
+}
+
+std::string roleOfDaemon(const Json& pod) {
+  constexpr auto kRoles =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"validator", "validator"},
+                                                                    {"device-plugin", "device_plugin"},
+                                                                    {"kubelet-plugin", "dra_driver"},
+                                                                    {"dra-", "dra_driver"},
+                                                                    {"toolkit", "toolkit"},
+                                                                    {"driver", "driver"}});
+  const std::string name = objectName(pod);
+  // Only these can stand for a node. Any user can give a plain pod such a name.
+  if (!isOneOf(textAt(ownerOf(pod), "kind"), {"DaemonSet", "Node"}) ||
+      !containsAny(name, {"nvidia", "gpu", "tpu", "nvdp"}) ||
+      std::ranges::none_of(itemsAt(pod, "spec.volumes"),
+                           [](const Json& volume) { return valueAt(volume, "hostPath").is_object(); }))
+    return {};
+  const auto* role = std::ranges::find_if(kRoles, [&](const auto& known) { return contains(name, known.first); });
+  return role == kRoles.end() ? "" : std::string(role->second);
+}
+
+std::string troubleOfDaemon(const Json& pod) {
+  if (conditionHolds(pod, "Ready") || phaseOf(pod) == "Succeeded") return {};
+  for (const std::string_view list : {"status.initContainerStatuses", "status.containerStatuses"}) {
+    for (const Json& container : itemsAt(pod, list)) {
+      std::string reason = textAt(container, "state.waiting.reason") + textAt(container, "state.terminated.reason");
+      if (!isOneOf(reason, {"", "Completed", "PodInitializing"})) return reason;
+    }
+  }
+  return phaseOf(pod) == "Pending" ? "still starting" : "not ready";
+}
+
+}  // namespace
+
+void trimNode(Json& node) {
+  if (valueAt(node, "status").is_object()) node.at("status").as_object().erase("images");
+}
+
+std::string gpuTypeOf(const Json& node) {
+  return firstLabelOf(node, {"nvidia.com/gpu.product", "cloud.google.com/gke-accelerator", "amd.com/gpu.product-name",
+                             "karpenter.k8s.aws/instance-gpu-name", "cloud.google.com/gke-tpu-accelerator"});
+}
+
+int64_t acceleratorCapacityOf(const Json& node, std::string_view table) {
+  int64_t most = 0;
+  if (const JsonObject* resources = valueAt(node, table).if_object()) {
+    for (const auto& resource : *resources) {
+      if (isAcceleratorResource(resource.key())) most = std::max(most, integerAt(resource.value(), "").value_or(0));
+    }
+  }
+  return most;
+}
+
+bool isMeantForGpus(const Json& node) {
+  return !gpuTypeOf(node).empty() || objectLabel(node, "nvidia.com/gpu.present") == "true";
+}
+
+void findNodes(const Cluster& cluster, const std::set<std::string>& names, WorkloadObjects& objects) {
+  objects.nodes = objects.take(listOfNodes(cluster, nodesResource(), names, "metadata.name"), "The state of the nodes");
+  if (objects.nodes.empty()) return;
+  objects.nodeEvents =
+      objects.take(listOfNodes(cluster, eventsResource(), names, "involvedObject.name", "involvedObject.kind=Node"),
+                   "The nodes' events");
+}
+
+void findSlices(const Cluster& cluster, const std::set<std::string>& names, WorkloadObjects& objects) {
+  const auto slices = cluster.discovery.slices();
+  if (!slices) return;
+  const std::vector<Json> known = objects.slices;
+  for (Json& slice :
+       objects.take(listOfNodes(cluster, *slices, names, "spec.nodeName"), "The devices' UUIDs and taints")) {
+    if (std::ranges::find(known, slice) == known.end()) objects.slices.push_back(std::move(slice));
+  }
+}
+
+Capacity findCapacity(const Cluster& cluster, const Json& pod, WorkloadObjects& objects) {
+  constexpr size_t kMostWithholding = 8;
+  const AcceleratorRequest request = acceleratorsOf(pod);
+  const auto isAllowed = [&](Json& node) {
+    trimNode(node);
+    return isSelectedBy(node, pod);
+  };
+  const std::vector<Json> nodes =
+      objects.take(cluster.api.list({nodesResource()}, {}, isAllowed), "The state of the nodes");
+  std::map<std::string, int64_t> published =
+      nodes.empty() ? std::map<std::string, int64_t>() : countDraDevices(cluster, objects);
+  struct Pool {
+    int64_t nodes = 0;
+    int64_t usable = 0;
+    int64_t gpus = 0;
+    std::string type;
+  };
+  std::map<std::string, Pool> pools;
+  Capacity capacity;
+  for (const Json& node : nodes) {
+    const auto countIn = [&](std::string_view table) {
+      return request.count == 0 ? published[objectName(node)]
+                                : parseInteger(entryAt(node, table, request.resource)).value_or(0);
+    };
+    const int64_t has = countIn("status.capacity");
+    const bool offersNone =
+        acceleratorCapacityOf(node) == 0 && published[objectName(node)] == 0 && isMeantForGpus(node);
+    if (has == 0 && !offersNone) continue;
+    const bool isUsable = conditionHolds(node, "Ready") && textAt(node, "spec.unschedulable") != "true";
+    Pool& pool = pools[poolOf(node)];
+    pool = {pool.nodes + 1, pool.usable + (isUsable ? 1 : 0), std::max(pool.gpus, has), gpuTypeOf(node)};
+    const bool wouldFit = offersNone || (has >= request.count && countIn("status.allocatable") < request.count);
+    if (wouldFit && isUsable && capacity.withholding.size() < kMostWithholding) capacity.withholding.push_back(node);
+  }
+  for (const auto& [name, pool] : pools) {
+    capacity.pools.emplace_back(JsonObject{{"name", name},
+                                           {"nodes", pool.nodes},
+                                           {"usable", pool.usable},
+                                           {"gpus_per_node", pool.gpus},
+                                           {"gpu_type", orNull(pool.type)}});
+  }
+  return capacity;
+}
+
+ApiResult<std::vector<GpuDaemon>> findGpuDaemons(const ApiClient& api, const std::string& node) {
+  const auto isDaemon = [](const Json& pod) { return !roleOfDaemon(pod).empty(); };
+  return api.list({podsResource()}, {{"fieldSelector", "spec.nodeName=" + node}}, isDaemon)
+      .map([&](const ApiList& list) {
+        std::vector<GpuDaemon> daemons;
+        std::set<std::string> spaces;
+        for (const Json& pod : list.items) {
+          daemons.push_back({pod, roleOfDaemon(pod), troubleOfDaemon(pod)});
+          spaces.insert(objectSpace(pod));
+        }
+        const auto isOperator = [&](const Json& pod) {
+          return spaces.contains(objectSpace(pod)) || objectSpace(pod).ends_with("gpu-operator");
+        };
+        for (const Json& pod :
+             api.list({podsResource()}, {{"labelSelector", "app=gpu-operator"}}, isOperator).value_or(ApiList()).items)
+          daemons.push_back({pod, "operator", troubleOfDaemon(pod)});
+        return daemons;
+      });
+}
+
+}  // namespace inquest

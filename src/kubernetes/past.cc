@@ -1,0 +1,152 @@
+#include "kubernetes/past.h"
+
+#include <map>
+
+#include "kubernetes/object_facts.h"
+
+namespace inquest {
+namespace {
+
+Query atRevision(int64_t revision, Query query = {}) {
+  query["resourceVersion"] = std::to_string(revision);
+  query["resourceVersionMatch"] = "Exact";
+  return query;
+}
+
+class PastReader {
+ public:
+  PastReader(const Cluster& cluster, WorkloadObjects& objects)
+      : cluster_(cluster), objects_(objects), pods_{podsResource(), objectSpace(objects.root)} {
+    for (PodRecord& record : objects.pods) byUid_[objectUid(record.pod)] = &record;
+  }
+
+  /// A revision of the cluster at which the pod had not yet ended. Each revision of an object gives the way to the one
+  /// before it.
+  std::optional<int64_t> findLiveRevision(PodRecord& record) {
+    constexpr int kMostSteps = 12;
+    const Query named{{"fieldSelector", "metadata.name=" + objectName(record.pod)}};
+    int64_t revision = podHasEnded(record.pod) ? revisionOf(record.pod) - 1
+                                               : std::max(revisionOf(record.pod), revisionInEvents(record));
+    for (int steps = 0; steps < kMostSteps && revision > 0; ++steps) {
+      auto then = cluster_.api.list(pods_, atRevision(revision, named));
+      if (!then) problem = then.error();
+      if (!then || then->items.empty() || objectUid(then->items.front()) != objectUid(record.pod)) break;
+      const Json& pod = then->items.front();
+      addRevision(record, pod);
+      if (!podHasEnded(pod)) return revision;
+      revision = revisionOf(pod) - 1;
+    }
+    return std::nullopt;
+  }
+
+  /// All of the run's pods at the revision, and each change since.
+  void replayFrom(int64_t revision) {
+    const auto take = [&](Json& pod) {
+      if (const auto found = byUid_.find(objectUid(pod)); found != byUid_.end())
+        addRevision(*found->second, std::move(pod));
+      return false;
+    };
+    static_cast<void>(cluster_.api.list(pods_, atRevision(revision, objects_.podQuery), take));
+    Query query = objects_.podQuery;
+    query["resourceVersion"] = std::to_string(revision);
+    static_cast<void>(cluster_.api.watch(pods_, query, std::chrono::seconds(3), std::chrono::milliseconds(300),
+                                         [&](std::string_view, Json& pod) { take(pod); }));
+  }
+
+  void readAllocationsAt(int64_t revision, const Json& pod) {
+    const auto claims = cluster_.discovery.claims();
+    const auto slices = cluster_.discovery.slices();
+    if (!claims || !slices || !lacksAllocation(pod, objects_.claims)) return;
+    const auto isOurs = [&](const Json& claim) {
+      return std::ranges::any_of(itemsAt(claim, "status.reservedFor"),
+                                 [&](const Json& user) { return byUid_.contains(textAt(user, "uid")); });
+    };
+    auto then = cluster_.api.list({*claims, pods_.space}, atRevision(revision), isOurs);
+    if (!then) problem = then.error();
+    for (Json& claim : then.value_or(ApiList()).items) objects_.claims.push_back(std::move(claim));
+    // A driver takes a faulty device out of its slice, and the UUID with it.
+    auto listed =
+        cluster_.api.list({*slices}, atRevision(revision, {{"fieldSelector", "spec.nodeName=" + nodeOfPod(pod)}}));
+    for (Json& slice : listed.value_or(ApiList()).items) objects_.slices.push_back(std::move(slice));
+  }
+
+  /// The revision at which its container started is older, and so less likely to be left.
+  int64_t revisionInEvents(const PodRecord& record, std::string_view reason = {}) const {
+    int64_t revision = 0;
+    for (const Json& event : objects_.events) {
+      if (textAt(event, "involvedObject.uid") == objectUid(record.pod) &&
+          (reason.empty() || textAt(event, "reason") == reason))
+        revision = std::max(revision, integerAt(event, "involvedObject.resourceVersion").value_or(0));
+    }
+    return revision;
+  }
+
+  std::optional<ApiError> problem;
+
+ private:
+  const Cluster& cluster_;
+  WorkloadObjects& objects_;
+  ApiPlace pods_;
+  std::map<std::string, PodRecord*> byUid_;
+};
+
+bool hasErasedPast(const PodRecord& record) {
+  if (record.isGone && !podHasEnded(record.pod)) return true;
+  return phaseOf(record.pod) == "Failed" && podUsesAccelerator(record.pod) && !nodeOfPod(record.pod).empty() &&
+         !reportsDeviceHealth(record.pod);
+}
+
+}  // namespace
+
+void addRevision(PodRecord& record, Json revision) {
+  if (record.pod.is_null() || revisionOf(revision) > revisionOf(record.pod)) std::swap(record.pod, revision);
+  if (reportsDeviceHealth(record.pod)) {
+    record.withHealth = nullptr;
+  } else if (reportsDeviceHealth(revision) && revisionOf(revision) >= revisionOf(record.withHealth)) {
+    record.withHealth = std::move(revision);
+  }
+}
+
+bool lacksAllocation(const Json& pod, const std::vector<Json>& claims) {
+  const auto isPod = [uid = objectUid(pod)](const Json& user) { return textAt(user, "uid") == uid; };
+  return !claimsOf(pod).empty() && !nodeOfPod(pod).empty() && std::ranges::none_of(claims, [&](const Json& claim) {
+    return std::ranges::any_of(itemsAt(claim, "status.reservedFor"), isPod);
+  });
+}
+
+void recoverPast(const Cluster& cluster, WorkloadObjects& objects) {
+  constexpr size_t kMostWalks = 3;
+  std::vector<PodRecord*> ended;
+  for (PodRecord& record : objects.pods) {
+    if (hasErasedPast(record)) ended.push_back(&record);
+  }
+  std::ranges::stable_sort(ended, {}, [](const PodRecord* record) { return endOfPod(record->pod); });
+  // The first to end may be the cause of the rest. After a retry, the last is.
+  const bool needsReplay = ended.size() > 1 || (!ended.empty() && ended.front()->isGone);
+  if (ended.size() > kMostWalks) ended.erase(ended.begin() + kMostWalks - 1, ended.end() - 1);
+  PastReader past(cluster, objects);
+  std::optional<int64_t> earliest;
+  for (PodRecord* record : ended) {
+    const auto revision = past.findLiveRevision(*record);
+    if (!revision) continue;
+    earliest = std::min(earliest.value_or(*revision), *revision);
+    // The device may have left its slice before the pod ended.
+    if (const int64_t started = past.revisionInEvents(*record, "Started"); started > 0 && started < *revision)
+      past.readAllocationsAt(started, record->pod);
+    past.readAllocationsAt(*revision, record->pod);
+  }
+  if (earliest && needsReplay) past.replayFrom(*earliest);
+  const bool isLost = std::ranges::any_of(ended, [&](const PodRecord* record) {
+    return revisionOf(record->pod) == 0 || lacksAllocation(record->pod, objects.claims);
+  });
+  if (past.problem && isLost) {
+    objects.gaps.push_back(
+        {"What Kubernetes erased when the pods ended",
+         past.problem->isExpired()
+             ? "the cluster keeps its past for 5 to 10 minutes only; inquest serve records it in time"
+             : past.problem->message,
+         {}});
+  }
+}
+
+}  // namespace inquest

@@ -1,0 +1,123 @@
+#include "kubernetes/pod_logs.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/text_ends.h"
+#include "kubernetes/object_facts.h"
+
+namespace inquest {
+namespace {
+
+std::set<std::string> mainContainersOf(const Json& pod) {
+  std::set<std::string> names;
+  const auto containers = itemsAt(pod, "spec.containers");
+  for (const Json& container : containers) {
+    if (containerUsesAccelerator(container)) names.insert(textAt(container, "name"));
+  }
+  const std::string usual = entryAt(pod, "metadata.annotations", "kubectl.kubernetes.io/default-container");
+  if (names.empty() && !containers.empty()) names.insert(usual.empty() ? textAt(containers.front(), "name") : usual);
+  return names;
+}
+
+/// Takes one frame of a WebSocket from the front, if it is all there.
+std::optional<std::string> takeFrame(std::string& bytes) {
+  if (bytes.size() < 2) return std::nullopt;
+  size_t length = static_cast<uint8_t>(bytes[1]) & 0x7fU;
+  size_t header = 2;
+  if (length >= 126) {
+    header = length == 126 ? 4 : 10;
+    length = 0;
+    for (size_t at = 2; at < std::min(header, bytes.size()); ++at)
+      length = length << 8U | static_cast<uint8_t>(bytes[at]);
+  }
+  if (bytes.size() < header || bytes.size() - header < length) return std::nullopt;
+  std::string payload = bytes.substr(header, length);
+  bytes.erase(0, header + length);
+  return payload;
+}
+
+}  // namespace
+
+std::string LogName::source() const {
+  return fmt::format("pods/{}/{}{}.log", pod, container, isPrevious ? ".previous" : "");
+}
+
+std::string LogName::key() const { return fmt::format("{}.{}.{}", urlEncoded(uid), urlEncoded(container), restart); }
+
+std::vector<LogName> logsOfPod(const Json& pod, bool ofAll) {
+  const std::set<std::string> mains = mainContainersOf(pod);
+  std::vector<LogName> names;
+  for (const std::string_view list : {"status.initContainerStatuses", "status.containerStatuses"}) {
+    for (const Json& status : itemsAt(pod, list)) {
+      const bool hasEarlier = valueAt(status, "lastState.terminated").is_object();
+      const bool waits = valueAt(status, "state.waiting").is_object();
+      const bool hasFailed = integerAt(status, "state.terminated.exitCode").value_or(0) != 0 || (waits && hasEarlier);
+      LogName name{objectSpace(pod), objectName(pod), objectUid(pod), textAt(status, "name"),
+                   integerAt(status, "restartCount").value_or(0)};
+      if ((waits && !hasEarlier) || (!ofAll && !hasFailed && !mains.contains(name.container))) continue;
+      name.hasEnded = !valueAt(status, "state.running").is_object();
+      names.push_back(name);
+      // During a back-off, the previous log is the current one again.
+      if (!hasEarlier || waits || name.restart == 0) continue;
+      --name.restart;
+      name.isPrevious = name.hasEnded = true;
+      names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+ApiResult<std::string> readPodLog(const ApiClient& api, const LogName& name, const LogLimits& limits) {
+  const Query query{{"container", name.container},
+                    {"timestamps", "true"},
+                    {"previous", name.isPrevious ? "true" : ""},
+                    {"follow", limits.follows ? "true" : ""},
+                    {"tailLines", limits.lines ? std::to_string(*limits.lines) : ""}};
+  TextEnds ends(limits.bytes);
+  const auto onData = [&](std::string_view part) {
+    ends.add(part);
+    return true;
+  };
+  const auto answer = api.send({podsResource(), name.space, name.pod, "log"}, "get",
+                               {.url = formatQuery(query), .timeout = limits.timeout, .onData = onData});
+  std::string text = ends.finish();
+  if (!answer && (text.empty() || !limits.follows)) return tl::unexpected(answer.error());
+  // The kubelet says this with a status of success, and it has no time in front.
+  if (startsWithAny(text, {"unable to retrieve container logs", "failed to try resolving symlinks"}))
+    return tl::unexpected(ApiError{404, "the node has removed it"});
+  return text;
+}
+
+ApiResult<std::string> runInPod(const ApiClient& api, const Json& pod, const std::string& container,
+                                const Command& command) {
+  constexpr char kOutputChannel = 1;
+  constexpr char kStatusChannel = 3;
+  constexpr size_t kLargestOutput = size_t{1} << 20U;
+  HttpRequest request{.url = formatQuery({{"container", container}, {"stdout", "true"}}),
+                      .headers = {"Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13",
+                                  "Sec-WebSocket-Key: " + base64Encoded("inquest exec key"),
+                                  "Sec-WebSocket-Protocol: v4.channel.k8s.io"},
+                      .timeout = std::chrono::seconds(10)};
+  for (const std::string& word : command) request.url += "&command=" + urlEncoded(word);
+  std::string unread;
+  std::string output;
+  Json status;
+  request.onData = [&](std::string_view part) {
+    unread += part;
+    while (const auto frame = takeFrame(unread)) {
+      if (frame->starts_with(kOutputChannel)) output += frame->substr(1);
+      if (frame->starts_with(kStatusChannel) && frame->size() > 1) status = parseJson(frame->substr(1));
+    }
+    return status.is_null() && unread.size() + output.size() < kLargestOutput;
+  };
+  return api.send({podsResource(), objectSpace(pod), objectName(pod), "exec"}, "get and create", std::move(request))
+      .and_then([&](const HttpResponse&) -> ApiResult<std::string> {
+        if (textAt(status, "status") == "Success") return output;
+        return tl::unexpected(ApiError{0, command.front() + " failed: " + shortened(textAt(status, "message"), 200)});
+      });
+}
+
+}  // namespace inquest

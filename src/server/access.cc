@@ -1,0 +1,120 @@
+#include "server/access.h"
+
+#include "base/text.h"
+#include "bundle/format.h"
+#include "os/machine.h"
+#include "os/small_files.h"
+#include "readers/document.h"
+
+namespace inquest {
+namespace {
+
+/// Comparing hashes gives away nothing of the token through its timing.
+bool isToken(std::string_view offered, std::string_view known) {
+  return !known.empty() && sha256Of(offered) == sha256Of(known);
+}
+
+std::string headerOf(const HttpCall& call, const std::string& name) {
+  const auto found = call.headers.find(lowerCased(name));
+  return found == call.headers.end() ? "" : found->second;
+}
+
+bool isAdmin(const ServeSettings& settings, const std::vector<std::string>& groups) {
+  return std::ranges::find_first_of(groups, settings.adminGroups) != groups.end();
+}
+
+}  // namespace
+
+std::optional<Caller> Access::byConfiguredToken(const std::string& token) const {
+  if (isToken(token, openingToken_)) return Caller{.seesAll = true};
+  for (const AccessToken& known : site_.settings.serve.tokens) {
+    if (!isToken(token, known.file.empty() ? known.token : std::string(trim(readRegularFile(known.file).value_or("")))))
+      continue;
+    if (known.scope == Scope::kReport) return Caller{known.node};
+    return Caller{.seesAll = known.namespaces.empty() && known.user.empty(),
+                  .namespaces = known.namespaces,
+                  .slurmUser = known.user};
+  }
+  return std::nullopt;
+}
+
+std::optional<Caller> Access::byProxy(const HttpCall& call) const {
+  const ServeSettings& settings = site_.settings.serve;
+  const std::string user = headerOf(call, settings.proxyUserHeader);
+  // A comma means that a client's own header came through beside the proxy's.
+  if (user.empty() || contains(user, ",") || std::ranges::count(settings.proxyAddresses, call.peer) == 0)
+    return std::nullopt;
+  std::vector<std::string> groups = {"system:authenticated"};
+  const std::string listed = headerOf(call, settings.proxyGroupsHeader);
+  for (const std::string_view group : split(listed, ',')) {
+    // A group of that name in the site's directory must not become Kubernetes' own.
+    if (!trim(group).empty() && !trim(group).starts_with("system:")) groups.emplace_back(trim(group));
+  }
+  Caller caller{.seesAll = isAdmin(settings, groups), .slurmUser = user};
+  if (!user.starts_with("system:")) caller.subject = {{"user", user}, {"groups", jsonArray(groups, std::identity())}};
+  return caller;
+}
+
+Result<Json> Access::review(const ApiResource& resource, const JsonObject& spec) {
+  constexpr size_t kMostAnswers = 20'000;
+  const std::string key = sha256Of(packJson(spec));
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = answers_.find(key);
+        known != answers_.end() && currentTime() - known->second.first < std::chrono::minutes(1))
+      return known->second.second;
+  }
+  const auto answer = site_.cluster->api.create(
+      {resource}, JsonObject{{"apiVersion", resource.apiVersion()}, {"kind", resource.kind}, {"spec", spec}});
+  if (!answer) return failure("the server could not ask Kubernetes who may do this: " + answer.error().message);
+  const std::scoped_lock lock(mutex_);
+  if (answers_.size() == kMostAnswers) answers_.clear();
+  return (answers_[key] = {currentTime(), valueAt(*answer, "status")}).second;
+}
+
+Result<std::optional<Caller>> Access::byKubernetesToken(const std::string& token) {
+  const auto status =
+      review({"authentication.k8s.io", "v1", "tokenreviews", "TokenReview", false}, {{"token", printable(token)}});
+  if (!status) return tl::unexpected(status.error());
+  if (textAt(*status, "authenticated") != "true") return std::nullopt;
+  const Json& user = valueAt(*status, "user");
+  const auto extra = [&](std::string_view name) {
+    const JsonObject* extras = valueAt(user, "extra").if_object();
+    const Json* values = extras == nullptr ? nullptr : extras->if_contains(name);
+    return values == nullptr || textsAt(*values, "").empty() ? std::string() : textsAt(*values, "").front();
+  };
+  if (textAt(user, "username") == site_.settings.serve.agentAccount) {
+    const Caller agent{extra("authentication.kubernetes.io/node-name"), extra("authentication.kubernetes.io/node-uid")};
+    return agent.node.empty() ? std::nullopt : std::optional(agent);
+  }
+  return Caller{.seesAll = isAdmin(site_.settings.serve, textsAt(user, "groups")),
+                .subject = {{"user", valueAt(user, "username")},
+                            {"uid", valueAt(user, "uid")},
+                            {"groups", valueAt(user, "groups")},
+                            {"extra", valueAt(user, "extra")}}};
+}
+
+Result<std::optional<Caller>> Access::identify(const HttpCall& call) {
+  constexpr std::string_view kBearer = "bearer ";
+  if (auto caller = byProxy(call)) return caller;
+  const std::string header = headerOf(call, "authorization");
+  const bool isInHeader = lowerCased(header).starts_with(kBearer);
+  const std::string token =
+      isInHeader ? std::string(trim(header.substr(kBearer.size()))) : fieldOf(call.query, "token");
+  if (token.empty()) return std::nullopt;
+  if (auto caller = byConfiguredToken(token)) return caller;
+  return site_.cluster && isInHeader ? byKubernetesToken(token) : std::nullopt;
+}
+
+Result<bool> Access::mayRead(const Caller& caller, const RunRecord& run) {
+  if (caller.seesAll) return true;
+  if (run.scheduler == Scheduler::kSlurm) return !caller.slurmUser.empty() && caller.slurmUser == run.user;
+  if (caller.subject.empty() || !site_.cluster) return std::ranges::count(caller.namespaces, run.space) > 0;
+  JsonObject spec = caller.subject;
+  spec["resourceAttributes"] =
+      JsonObject{{"namespace", run.space}, {"verb", "get"}, {"resource", "pods"}, {"subresource", "log"}};
+  return review({"authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview", false}, spec)
+      .map([](const Json& status) { return textAt(status, "allowed") == "true"; });
+}
+
+}  // namespace inquest

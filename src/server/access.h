@@ -1,0 +1,45 @@
+#pragma once
+
+#include "os/http/http_server.h"
+#include "server/site.h"
+
+namespace inquest {
+
+struct Caller {
+  /// Set for an agent, which may do nothing else.
+  std::string node;
+  /// Where its token is bound to a machine.
+  std::string nodeUid;
+
+  bool seesAll = false;
+  std::vector<std::string> namespaces;
+  std::string slurmUser;
+  /// The fields of a SubjectAccessReview that say who asks; empty if Kubernetes is not to be asked.
+  JsonObject subject;
+};
+
+/// Who calls, and what they may see. Kubernetes' answers are remembered for a minute.
+class Access {
+ public:
+  /// `openingToken` reads every run; it may be empty.
+  Access(const Site& site, std::string openingToken) : site_(site), openingToken_(std::move(openingToken)) {}
+
+  /// Nothing for a stranger. It fails if Kubernetes cannot be asked.
+  Result<std::optional<Caller>> identify(const HttpCall& call);
+  Result<bool> mayRead(const Caller& caller, const RunRecord& run);
+
+ private:
+  std::optional<Caller> byConfiguredToken(const std::string& token) const;
+  std::optional<Caller> byProxy(const HttpCall& call) const;
+  Result<std::optional<Caller>> byKubernetesToken(const std::string& token);
+  /// The review's status.
+  Result<Json> review(const ApiResource& resource, const JsonObject& spec);
+
+  const Site& site_;
+  std::string openingToken_;
+  std::mutex mutex_;
+  /// By a hash of the question, so that no token is kept.
+  std::map<std::string, std::pair<Instant, Json>> answers_;
+};
+
+}  // namespace inquest

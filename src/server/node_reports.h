@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bundle/bundle.h"
+#include "server/site.h"
+
+// What agents and hooks have sent.
+
+namespace inquest {
+
+/// Returns once the report is on the disk. A repeat of an id changes nothing. It fails for a report that is not one.
+Result<void> storeNodeReport(Site& site, const std::string& node, const std::string& id, const Json& report);
+
+/// The look at the node that says most about a failure at `moment`, cut to what the run's owner may see. `machine` is
+/// the node's UID, if it has one.
+std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const std::string& machine, Instant start,
+                                      Instant moment);
+/// What the epilog saved there of a Slurm job's attempt.
+std::vector<BundledFile> hooksShareOf(Site& site, const std::string& job, const std::string& node, Instant start,
+                                      Instant end);
+
+}  // namespace inquest

@@ -1,0 +1,73 @@
+#include "server/revision.h"
+
+#include "base/text.h"
+#include "investigate/rendering.h"
+#include "os/small_files.h"
+#include "readers/document.h"
+#include "report/json_report.h"
+
+namespace inquest {
+namespace {
+
+bool isFromOutside(const std::string& source) {
+  return source.starts_with("nodes/") || source == "prometheus.json" || source == kLookFile;
+}
+
+Json summaryOf(const Report& report) {
+  const Json whole = reportAsJson(report);
+  return JsonObject{{"run", whole.at("run")},
+                    {"verdict", whole.at("verdict")},
+                    {"device_health", whole.at("device_health")},
+                    {"source", report.verdict.at.source}};
+}
+
+}  // namespace
+
+std::optional<int> revisionFor(const RunRecord& run, const Report& report) {
+  const Verdict& verdict = report.verdict;
+  if (run.revision == 0) return verdict.cause == Cause::kHealthy ? 0 : 1;
+  const Json summary = summaryOf(report);
+  const bool saysTheSame =
+      std::ranges::all_of(std::array{"verdict.cause", "verdict.confidence", "verdict.rule", "verdict.node",
+                                     "verdict.device.uuid", "device_health"},
+                          [&](std::string_view path) { return valueAt(summary, path) == valueAt(run.summary, path); });
+  if (saysTheSame) return run.revision;
+  const bool lostItsSource = isFromOutside(textAt(run.summary, "source")) && !isFromOutside(verdict.at.source) &&
+                             verdict.confidence != Confidence::kConfirmed;
+  const bool lostItsCause = domainOf(verdict.cause) >= Domain::kUndetermined &&
+                            !isOneOf(textAt(run.summary, "verdict.domain"), {"undetermined", "none"});
+  const bool isSameEnd =
+      run.ended && report.run.state != RunState::kSucceeded && report.run.state != RunState::kRunning;
+  return isSameEnd && (lostItsSource || lostItsCause) ? std::nullopt : std::optional(run.revision + 1);
+}
+
+void saveRevision(const Site& site, RunRecord& run, Investigation found, int revision) {
+  if (site.isStopping) throw StoreError("the server is stopping");
+  const RunFolder folder = site.folderOf(run.id);
+  Report& report = found.reports.front();
+  report.run.uid = run.id;
+  report.verdict.revision = std::max(revision, 1);
+  report.verdict.isFinal = run.isFinal;
+  const Bundle& bundle = completeBundle(found);
+  orThrow(folder.prepare()
+              .and_then([&] { return writeBundle(folder.bundle(report.verdict.revision), bundle); })
+              .and_then([&] { return replaceFile(folder.report(), bundle.reportJson); }));
+  run.revision = revision;
+  run.summary = summaryOf(report);
+  run.bytes = folder.trim(site.runQuota());
+}
+
+std::optional<Instant> scheduleRun(const Site& site, RunRecord& run, bool hasEnded, Instant now) {
+  run.ended = hasEnded ? std::optional(run.ended.value_or(now)) : std::nullopt;
+  run.isFinal = run.ended && now >= *run.ended + site.settings.serve.settle;
+  if (!run.ended) return site.nextGlance(now);
+  return run.isFinal ? std::nullopt : std::optional(*run.ended + site.settings.serve.settle);
+}
+
+Json verdictOfRecord(const RunRecord& run) {
+  Json verdict = valueAt(run.summary, "verdict");
+  if (JsonObject* fields = verdict.if_object()) (*fields)["final"] = run.isFinal;
+  return verdict;
+}
+
+}  // namespace inquest

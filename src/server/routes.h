@@ -1,0 +1,37 @@
+#pragma once
+
+#include "server/access.h"
+#include "server/run_judge.h"
+
+namespace inquest {
+
+constexpr size_t kLargestRequestBody = size_t{20} << 20U;
+constexpr size_t kMostServerConnections = 256;
+
+/// The HTTP API, which docs/openapi.json describes.
+class Routes {
+ public:
+  Routes(Site& site, Access& access, RunJudge& judge) : site_(site), access_(access), judge_(judge) {}
+
+  HttpReply answer(const HttpCall& call);
+
+ private:
+  using Path = std::span<const std::string>;
+
+  HttpReply route(const HttpCall& call);
+  HttpReply listRuns(const HttpCall& call, const Caller& caller);
+  /// `path` is the run's id and what follows it.
+  HttpReply ofRun(const HttpCall& call, const Caller& caller, Path path);
+  /// `path` is the node's name and what follows it.
+  HttpReply ofNode(const HttpCall& call, const Caller& caller, Path path);
+  HttpReply putLog(const std::string& node, Path path, std::string_view text);
+  std::string metrics();
+
+  Site& site_;
+  Access& access_;
+  RunJudge& judge_;
+  std::mutex mutex_;
+  std::map<int, uint64_t> repliesByStatus_;
+};
+
+}  // namespace inquest

@@ -1,0 +1,130 @@
+#include "server/server.h"
+
+#include <sys/random.h>
+
+#include <fmt/format.h>
+
+#include "bundle/format.h"
+#include "kubernetes/follower.h"
+#include "os/small_files.h"
+#include "os/stop_signal.h"
+#include "server/cluster_watcher.h"
+#include "server/retention.h"
+#include "server/routes.h"
+#include "server/saved_logs.h"
+#include "server/slurm_recorder.h"
+#include "slurm/slurm_client.h"
+
+namespace inquest {
+namespace {
+
+constexpr size_t kLogSavingThreads = 24;
+
+Result<std::string> randomToken() {
+  std::string bytes(32, '\0');
+  if (getrandom(bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+    return failure("cannot make a token: " + lastSystemError());
+  return sha256Of(bytes).substr(0, 32);
+}
+
+struct Followed {
+  bool kubernetes = false;
+  bool slurm = false;
+};
+
+Followed whatToFollow(const Settings& settings) {
+  const std::vector<Scheduler>& named = settings.serve.schedulers;
+  if (!named.empty())
+    return {std::ranges::count(named, Scheduler::kKubernetes) > 0, std::ranges::count(named, Scheduler::kSlurm) > 0};
+  const SlurmClient slurm(settings.path, std::chrono::seconds(5));
+  return {isClusterConfigured(settings.kubernetes), slurm.isInstalled() && slurm.run({"scontrol", "ping"})};
+}
+
+/// A cluster that is down now may be up soon, and the records can be read meanwhile.
+Result<std::unique_ptr<Cluster>> connectLazily(const KubernetesSettings& settings) {
+  return ApiClient::connect(settings).map(
+      [](std::unique_ptr<ApiClient> client) { return std::make_unique<Cluster>(std::move(client)); });
+}
+
+void followCluster(Site& site, const std::stop_token& stop) {
+  while (!site.attempt("Kubernetes", [&] {
+    if (const auto loaded = site.cluster->discovery.load(); !loaded) throw StoreError(loaded.error().message);
+    const ClusterWatcher watcher(site);
+    site.noteState("Kubernetes", {});
+    while (pauseFor(std::chrono::minutes(10), stop)) static_cast<void>(site.cluster->discovery.load());
+  }) && pauseFor(std::chrono::seconds(2), stop)) {
+  }
+}
+
+std::jthread repeat(Site& site, std::string part, void (*work)(Site&)) {
+  return std::jthread([&site, part = std::move(part), work](const std::stop_token& stop) {
+    do {
+      site.attempt(part, [&] { work(site); });
+    } while (pauseFor(site.settings.serve.interval, stop));
+  });
+}
+
+Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
+  const ServeSettings& settings = site.settings.serve;
+  // In a pod, anyone who can read its log would have the token.
+  const bool hasOtherAccess = !settings.tokens.empty() || !settings.proxyAddresses.empty() ||
+                              (site.cluster && site.cluster->api.access().isInCluster);
+  const auto token = hasOtherAccess ? "" : randomToken();
+  const auto judge = RunJudge::make(site);
+  if (!judge || !token) return tl::unexpected(judge ? token.error() : judge.error());
+  Access access(site, *token);
+  Routes routes(site, access, **judge);
+  const auto server = HttpServer::start(
+      {settings.listen, kMostServerConnections, kLargestRequestBody, settings.tlsCertificate, settings.tlsKey},
+      [&](const HttpCall& call) { return routes.answer(call); });
+  if (!server) return tl::unexpected(server.error());
+  say(fmt::format("serving at {}/{}", (*server)->url(), formatQuery({{"token", *token}})));
+  if (const auto url = parseUrl((*server)->url()); url && url->scheme == "http" && !url->isLoopback())
+    say("tokens and logs cross the network in the clear; set serve.tls_certificate and serve.tls_key");
+  if (!followed.kubernetes && !followed.slurm)
+    say("neither Kubernetes nor Slurm is in reach, so nothing new is recorded");
+
+  std::vector<std::jthread> threads;
+  for (size_t count = 0; count < kJudgingThreads; ++count)
+    threads.emplace_back([&](const std::stop_token& own) { (*judge)->workUntil(own); });
+  threads.push_back(repeat(site, "retention", applyRetention));
+  if (followed.slurm) threads.push_back(repeat(site, "Slurm's accounting", recordSlurmJobs));
+  if (site.cluster) {
+    threads.emplace_back([&](const std::stop_token& own) { followCluster(site, own); });
+    for (size_t count = 0; count < kLogSavingThreads; ++count)
+      threads.emplace_back([&](const std::stop_token& own) { saveLogsUntil(site, own); });
+  }
+  while (!waitForStop(stop, std::chrono::hours(1))) {
+  }
+  site.isStopping = true;
+  for (std::jthread& thread : threads) thread.request_stop();
+  if (site.cluster) site.cluster->client->cancel();
+  return {};
+}
+
+}  // namespace
+
+Result<void> runServer(const LoadedSettings& loaded) {
+  const Settings& settings = loaded.settings;
+  const std::string folder = serverFolder(settings.stateDir);
+  const auto lock =
+      makeOwnFolder(folder).and_then([&] { return lockFile(folder + "/server.lock", std::chrono::seconds(5)); });
+  if (!lock) return tl::unexpected(lock.error());
+  for (const AccessToken& token : settings.serve.tokens) {
+    if (const auto read = token.file.empty() ? "" : readRegularFile(token.file); !read)
+      return failure("serve.tokens: " + read.error().message);
+  }
+  const auto stop = catchStopSignals();
+  if (!stop) return tl::unexpected(stop.error());
+  const Followed followed = whatToFollow(settings);
+  auto cluster = followed.kubernetes ? connectLazily(settings.kubernetes) : nullptr;
+  if (!cluster) return tl::unexpected(cluster.error());
+  try {
+    Site site(loaded, std::move(*cluster));
+    return serveUntil(*stop, site, followed);
+  } catch (const StoreError& error) {
+    return failure(error.what());
+  }
+}
+
+}  // namespace inquest

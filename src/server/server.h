@@ -1,0 +1,10 @@
+#pragma once
+
+#include "os/settings_file.h"
+
+namespace inquest {
+
+/// Runs until SIGTERM or SIGINT. It fails only at its start.
+Result<void> runServer(const LoadedSettings& loaded);
+
+}  // namespace inquest

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+
+#include "kubernetes/discovery.h"
+#include "os/settings_file.h"
+#include "store/record_store.h"
+#include "store/run_folder.h"
+
+namespace inquest {
+
+/// Wakes the threads that wait for one kind of work.
+class Bell {
+ public:
+  void ring() {
+    const std::scoped_lock lock(mutex_);
+    ++rings_;
+    rung_.notify_all();
+  }
+  /// `heard` is the caller's own count, so that no ring between two waits is missed.
+  void wait(uint64_t& heard, Duration patience, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    rung_.wait_for(lock, stop, patience, [&] { return rings_ != heard; });
+    heard = rings_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any rung_;
+  uint64_t rings_ = 0;
+};
+
+/// What all of the server's threads share.
+class Site {
+ public:
+  /// Late evidence gathers for this long before a run is judged.
+  static constexpr std::chrono::seconds kLull{1};
+  /// Agents' reports wait this long for a run that needs them.
+  static constexpr std::chrono::days kReportsKept{2};
+
+  Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected);
+
+  RunFolder folderOf(const std::string& run) const { return {settings.stateDir, run}; }
+  std::string reportsFolder() const { return serverFolder(settings.stateDir) + "/reports"; }
+  uint64_t runQuota() const { return static_cast<uint64_t>(settings.serve.runMegabytes) << 20U; }
+  /// When a run that shows no trouble is looked at again.
+  Instant nextGlance(Instant now) const { return now + std::min(settings.stallAfter, settings.waitAfter) / 2; }
+  /// Has the runs judged again that something on the node at that time could bear on.
+  void stirNode(const std::string& node, Instant time, bool isFault);
+
+  /// Says when one of its parts starts or stops failing. An empty problem means that it works.
+  void noteState(const std::string& part, const std::string& problem);
+  /// By part.
+  std::map<std::string, bool> states() const;
+  /// Runs the work, and turns whatever it throws into the part's state. False if it threw.
+  bool attempt(const std::string& part, const std::function<void()>& work);
+
+  const Settings& settings;
+  const std::string& settingsFile;
+  /// Null where it follows only Slurm.
+  std::unique_ptr<Cluster> cluster;
+  RecordStore store;
+  Bell logsWanted;
+  std::atomic<uint64_t> judgements = 0;
+  /// Calls to the cluster are being cut short, so nothing that rests on them may be saved.
+  std::atomic<bool> isStopping = false;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string> problems_;
+};
+
+/// Throws the error, where nothing better can be done than to try the whole step again later.
+inline void orThrow(const Result<void>& result) {
+  if (!result) throw StoreError(result.error().message);
+}
+
+}  // namespace inquest

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "model/records.h"
+#include "store/database.h"
+
+namespace inquest {
+
+/// The server's records, and its queue of work. Both are in one file, so that a crash loses neither.
+class RecordStore {
+ public:
+  explicit RecordStore(const std::string& path);
+
+  void transact(const std::function<void()>& work, bool isDurable = false) { database_.transact(work, isDurable); }
+
+  /// Does nothing if it is known.
+  void addRun(const RunRecord& run, std::optional<Instant> due);
+  std::optional<RunRecord> run(const std::string& id);
+  /// The latest first.
+  std::vector<RunRecord> runs(const RunQuery& query, size_t limit);
+  void setRoot(const std::string& id, const Json& root);
+  /// Has the run judged by then, at the latest.
+  void stir(const std::string& id, Instant due, bool isTrouble);
+  /// Those in trouble first.
+  std::vector<std::string> dueRuns(Instant now, size_t limit);
+  /// Saves a judgement. If the run was stirred since it was read, it stays due.
+  void settle(const RunRecord& run, std::optional<Instant> nextDue);
+  void postpone(const std::string& id, Instant due);
+  /// With a pod there that is alive, or that ended after `since`.
+  std::vector<std::string> runsOnNode(const std::string& node, Instant since);
+  std::map<std::string, int64_t> countRunsByState();
+
+  /// `ended` is nothing while it lives, and `program` is the same for a resubmission.
+  void putPod(const StoredPod& pod, std::optional<Instant> ended, const std::string& program);
+  std::optional<StoredPod> pod(const std::string& uid);
+  std::vector<StoredPod> podsOf(const std::string& run);
+  std::vector<std::string> presentPods(const std::string& space);
+  int64_t countPresentPods();
+  /// Those of the latest other run of the program that had ended by then.
+  std::vector<StoredPod> earlierPods(const StoredPod& pod, const std::string& program, Instant before);
+
+  /// Asks for this pod's logs, and for those of the run's other pods that were not saved in the last minutes.
+  void wantLogs(const StoredPod& pod, Instant now);
+  std::optional<StoredPod> takeWantedLogs(Instant now);
+  void markLogsSaved(const std::string& uid);
+  int64_t countPodsOf(const std::string& run);
+
+  void putObject(const StoredObject& object);
+  /// In the order in which they were seen.
+  std::vector<StoredObject> objects(const std::string& kind, const std::string& subject);
+  /// Of each object of a kind that has revisions, the latest, unless that is its deletion.
+  std::vector<StoredObject> standingObjects(const std::string& kind);
+
+  std::string cursor(const std::string& name);
+  void setCursor(const std::string& name, const std::string& value);
+
+  /// The runs that have ended, the oldest first.
+  std::vector<RunRecord> endedRuns(size_t limit);
+  void removeRun(const std::string& id);
+  /// Removes what no run can need any more.
+  void pruneObjects(Instant now, Duration keep, Duration keepReports);
+  /// The runs' folders and this file.
+  uint64_t bytes();
+
+ private:
+  Database database_;
+};
+
+}  // namespace inquest
