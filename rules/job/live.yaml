@@ -61,3 +61,48 @@ rules:
     advice:
       - 'If nobody meant to, look for the deletion in the audit log'
     source: 'inquest, from the live run'
+
+  - id: kubernetes.pod_vanished
+    title: 'The pod is gone, and how it ended was not seen'
+    role: consequence
+    kind: exit
+    cause: no_evidence
+    detector: true
+    scheduler: kubernetes
+    fatal: true
+    explanation: 'Kubernetes keeps nothing of a deleted pod beyond a few minutes, so it may also have succeeded.'
+    advice:
+      - text: 'To keep the evidence next time, run inquest serve, or diagnose with --watch'
+        kind: collect
+    source: 'inquest, from the live run'
+
+  - id: kubernetes.kueue_evicted
+    title: 'Kueue took back its admission'
+    role: cause
+    kind: ending
+    cause: evicted
+    detector: true
+    scheduler: kubernetes
+    fatal: true
+    confirms: true
+    explanation: >-
+      Kueue evicts a workload whose pods are not ready in time, that fails an admission check, or whose queue is
+      stopped. It is suspended until it is admitted again.
+    advice:
+      - text: 'Read the reason in its Workload''s conditions'
+        kind: inspect
+        command: 'kubectl get workloads -n {namespace} -o yaml'
+    source: 'Kueue, the Workload API'
+
+  - id: kubernetes.kueue_check
+    title: 'Waiting for an admission check of Kueue'
+    role: cause
+    kind: vague
+    cause: queued
+    detector: true
+    scheduler: kubernetes
+    fatal: true
+    explanation: 'It has its quota, and Kueue admits it when every check is ready, such as a request for new nodes.'
+    advice:
+      - 'Wait, or look at the check''s controller if it takes too long'
+    source: 'Kueue, the Workload API'

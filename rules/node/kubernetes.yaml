@@ -37,7 +37,7 @@ rules:
     remedy: none
     log: node
     detector: true
-    explanation: 'It had this resource once, so its device plugin has stopped or found no device.'
+    explanation: 'It had GPUs once, or is labelled as having them, so its device plugin has stopped or found no device.'
     advice:
       - text: 'Check the plugin and the driver on that node'
         kind: inspect

@@ -111,3 +111,15 @@ rules:
     advice:
       - 'Restart the node''s toolkit pod, or check the runtime''s nvidia configuration'
     source: 'inquest''s probe'
+
+  - id: probe.tool_failed
+    title: 'nvidia-smi fails on the node'
+    role: cause
+    kind: vague
+    cause: device_error
+    log: node
+    detector: true
+    explanation: 'No rule knows its message, which is in the bundle''s nvidia-smi.txt.'
+    advice:
+      - 'Run nvidia-smi on the node, and read what it says'
+    source: 'inquest''s probe'

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text_ends.h"
 #include "base/url.h"
 #include "kubernetes/pod_resources.h"
 #include "os/machine.h"
@@ -24,15 +25,22 @@ PodFollower::Pod PodFollower::podOf(Json allocation) const {
   return {std::move(allocation), ContainerLogs(std::move(folder))};
 }
 
-Result<void> PodFollower::sendLogs(const std::string& uid,
-                                   const std::vector<ContainerLogs::Instance>& instances) const {
-  for (const auto& [container, restart, text] : instances) {
-    if (text.empty() || settings_.server.url.empty()) continue;
-    if (auto added = outbox_.add(fmt::format("logs/{}/{}/{}", urlEncoded(uid), urlEncoded(container), restart), text);
-        !added)
-      return added;
+void PodFollower::queueLogs(const std::string& uid, std::vector<ContainerLogs::Instance> instances) {
+  constexpr size_t kMostUnsaved = 64;
+  for (auto& [container, restart, text] : instances) {
+    if (!text.empty() && !settings_.server.url.empty() && unsaved_.size() < kMostUnsaved)
+      unsaved_[fmt::format("logs/{}/{}/{}", urlEncoded(uid), urlEncoded(container), restart)] = std::move(text);
   }
-  return {};
+}
+
+Result<void> PodFollower::saveLogs() {
+  constexpr size_t kKeptInMemory = size_t{1} << 20U;
+  Result<void> saved;
+  std::erase_if(unsaved_, [&](const auto& log) { return saved && (saved = outbox_.add(log.first, log.second)); });
+  for (auto& [target, text] : unsaved_) {
+    if (text.size() > 2 * kKeptInMemory) text = endsOf(text, kKeptInMemory);
+  }
+  return saved;
 }
 
 Result<bool> PodFollower::poll() {
@@ -55,15 +63,16 @@ Result<bool> PodFollower::poll() {
     hasChanged = true;
   }
   bool hasEnded = false;
-  Result<void> sent;
+
   for (auto& [uid, pod] : pods_) {
     const int64_t restarts = pod.logs.restarts();
-    if (auto outcome = sendLogs(uid, present.contains(uid) ? pod.logs.refresh() : pod.logs.finish()); !outcome)
-      sent = outcome;
+    queueLogs(uid, present.contains(uid) ? pod.logs.refresh() : pod.logs.finish());
+    if (!unsaved_.empty()) static_cast<void>(saveLogs());
     hasEnded = hasEnded || !present.contains(uid) || pod.logs.restarts() != restarts;
   }
   hasChanged =
       std::erase_if(pods_, [&](const auto& entry) { return !present.contains(entry.first); }) > 0 || hasChanged;
+  Result<void> sent = saveLogs();
   if (sent && hasChanged)
     sent = replaceFile(
         memoryFile_,

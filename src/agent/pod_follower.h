@@ -24,7 +24,8 @@ class PodFollower {
   };
 
   Pod podOf(Json allocation) const;
-  Result<void> sendLogs(const std::string& uid, const std::vector<ContainerLogs::Instance>& instances) const;
+  void queueLogs(const std::string& uid, std::vector<ContainerLogs::Instance> instances);
+  Result<void> saveLogs();
 
   const Settings& settings_;
   Outbox outbox_;
@@ -32,6 +33,8 @@ class PodFollower {
   std::string memoryFile_;
   /// By UID.
   std::map<std::string, Pod> pods_;
+  /// By target. They wait here while the disk is full, which is one of the reasons for which pods are evicted.
+  std::map<std::string, std::string> unsaved_;
 };
 
 }  // namespace inquest

@@ -9,8 +9,9 @@ namespace inquest {
 
 std::string excuseIfNotReady(NodeHealth& health, const Json& node, const SystemTree& tree,
                              const AgentSettings& settings) {
-  const bool isUpgrading = !isOneOf(objectLabel(node, "nvidia.com/gpu-driver-upgrade-state"),
-                                    {"", "upgrade-done", "upgrade-required", "upgrade-failed"});
+  // In an upgrade's earlier states, jobs still run on the old driver.
+  const bool isUpgrading = isOneOf(objectLabel(node, "nvidia.com/gpu-driver-upgrade-state"),
+                                   {"pod-restart-required", "validation-required"});
   // The driver container makes the first when it starts, and the validator the second when the driver works.
   const bool awaitsDriverContainer =
       tree.has("/run/nvidia/validations") && !tree.has("/run/nvidia/validations/driver-ready");

@@ -15,6 +15,8 @@ struct Attempt {
   /// Counted from 0, as schedulers count restarts.
   int number = 0;
   bool announced = false;
+  /// inquest itself took its pods' health from the last moment at which they ran.
+  bool wasLookedAt = false;
   /// By log, then by line.
   std::vector<Event> events;
   Placements placements;

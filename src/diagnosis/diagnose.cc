@@ -135,6 +135,8 @@ Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& s
   const Inventory inventory(run.logs);
   const Listing listing = chooseRecords(run, rules, clocks);
   std::vector<Attempt> attempts = attemptsOf(run.logs, listing.chosen, rules, clocks);
+  const Log* looked = lookAmong(run.logs);
+  attempts.back().wasLookedAt = looked != nullptr && !looked->look->runId.empty();
   attempts.back().held = devicesOfPods(listing.chosen, run.logs, inventory, rules);
   // The earlier instances of a container that restarts have the same pod, and so the same devices.
   if (std::ranges::any_of(run.logs, [](const Log* log) { return log->writer == Writer::kPreviousContainer; }))
@@ -153,7 +155,6 @@ Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& s
   report.timeline = timelineOf(attempt, cause);
   addNotes(report, attempt, cause);
   addFindings(report, outcomes, judged, rules);
-  const Log* looked = lookAmong(run.logs);
   const bool hasKernelLines = std::ranges::any_of(run.logs, &Log::hasKernelLines);
   if (judged.failure) {
     reportFailure(report, attempt, *judged.failure, node, rules);

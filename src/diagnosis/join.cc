@@ -107,6 +107,7 @@ void checkDevice(const NodeFault& fault, const std::string& node, const std::vec
 void checkTime(const NodeFault& fault, const Attempt& attempt, const Event& symptom, Link& link) {
   using std::chrono::minutes;
   const auto failed = symptom.time ? symptom.time : attempt.end;
+  if (attempt.wasLookedAt && fault.seen->rule->id == "kubernetes.device_unhealthy") return;
   if (!fault.time || !failed) {
     if (fault.beforeReboot) link.whyNot = "the node has restarted since";
     if (fault.age > std::chrono::hours(24) && !fault.needsRepair())

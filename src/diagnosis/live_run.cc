@@ -74,7 +74,7 @@ void checkProgress(Report& report, const Attempt& attempt, const Log& looked, co
   // Evaluations and checkpoints pause a healthy run, so its own longest pause sets the bar.
   const Duration patience = std::max(look.stallAfter, 3 * progress.longestPause);
   const auto advanced = look.quietSince ? look.quietSince : attempt.progressTime;
-  const auto printed = look.quietSince ? look.quietSince : attempt.end;
+  const auto printed = look.quietSince ? look.quietSince : look.lastOutput;
   const bool isSilent = printed && look.time - *printed > look.stallAfter;
   if (attempt.progressLog == nullptr) {
     if (isSilent && !look.quietSince)
@@ -123,6 +123,9 @@ void addWaitNotes(Report& report, std::vector<WaitNote> notes) {
                                                : note.from == WaitNote::From::kPools && !lacksGpus;
   });
   // Of an autoscaler's words the latest hold, and a pool's present state before any.
+  std::ranges::reverse(notes.begin(), std::ranges::stable_partition(notes, [](const WaitNote& note) {
+                                        return note.from == WaitNote::From::kAutoscaler;
+                                      }).begin());
   std::ranges::stable_sort(notes, {}, [](const WaitNote& note) {
     return std::pair(note.from, Instant::max() - note.entry.time.value_or(Instant::max()));
   });

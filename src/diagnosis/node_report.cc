@@ -118,7 +118,9 @@ const NodeFault* joinNodeEvidence(Report& report, const NodeEvidence& node, cons
   if (joined == nullptr) return nullptr;
 
   Verdict& verdict = report.verdict;
-  const bool jobSaysMore = failure.event->kind == Kind::kSpecific &&
+  // A look includes only the nodes on which the waiting pod would fit.
+  const bool keepsItWaiting = attempt.wasLookedAt && domainOf(verdict.cause) == Domain::kScheduling;
+  const bool jobSaysMore = failure.event->kind == Kind::kSpecific && !keepsItWaiting &&
                            (joined->kind != Kind::kSpecific ||
                             (domainOf(verdict.cause) != Domain::kHardware && joined->cause() == verdict.cause));
   if (!jobSaysMore) takeOverVerdict(verdict, *joined);

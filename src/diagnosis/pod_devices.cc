@@ -49,6 +49,13 @@ Device deviceOfReport(const HealthReport& report, const std::vector<PodClaim>& c
   return claimed.size() == 1 ? Device{.dra = *claimed.front().name} : Device();
 }
 
+/// A pod of the same name may have come before or after, and the exporter notices a change a minute late.
+bool isWithinLifeOf(const Workload& pod, const PodDevice& seen) {
+  const bool isOfEarlier = seen.from < pod.start.face && seen.to < pod.start.face + std::chrono::minutes(1);
+  return !isOfEarlier &&
+         (pod.state == RunState::kRunning || !pod.end.known() || seen.from <= pod.end.face + std::chrono::seconds(1));
+}
+
 int gravityOf(const HealthReport* report) {
   if (report == nullptr) return 0;
   if (report->health == DeviceHealth::kHealthy) return 1;
@@ -60,9 +67,9 @@ int gravityOf(const HealthReport* report) {
 std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const Log* const> logs,
                                       const Inventory& inventory, const RuleSet& rules) {
   ClaimsByName claims;
-  std::multimap<std::pair<std::string, std::string>, Device> monitored;
+  std::multimap<std::pair<std::string, std::string>, const PodDevice*> monitored;
   for (const Log* log : logs) {
-    for (const PodDevice& seen : log->podDevices) monitored.emplace(std::pair(seen.space, seen.pod), seen.device);
+    for (const PodDevice& seen : log->podDevices) monitored.emplace(std::pair(seen.space, seen.pod), &seen);
     for (const Claim& claim : log->claims) claims.emplace(std::pair(claim.space, claim.name), &claim);
   }
   std::map<std::string, std::vector<HeldDevice>> byPod;
@@ -87,7 +94,9 @@ std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const
       }
     }
     if (pod->asksForGpu && pod->claims.empty()) {
-      for (auto [seen, last] = monitored.equal_range({pod->space, pod->pod}); seen != last; ++seen) hold(seen->second);
+      for (auto [seen, last] = monitored.equal_range({pod->space, pod->pod}); seen != last; ++seen) {
+        if (isWithinLifeOf(*pod, *seen->second)) hold(seen->second->device);
+      }
     }
     const std::vector<PodClaim> claimed = claimedBy(*pod, claims, rules);
     for (const PodClaim& entry : claimed) hold({.dra = *entry.name});

@@ -18,6 +18,7 @@ class Inquiry {
   void addGaps(std::span<const Gap> gaps);
   void addStep(const TriageStep& step);
   bool has(const std::string& source) const { return sources_.contains(source); }
+  bool knows(std::string_view text) const { return !investigator_.rules().matchAll(text).empty(); }
   /// Of a node's log, only the lines since `from` that a rule knows: all that a job's owner may see.
   BundledFile onlyKnownLines(BundledFile file, Instant from) const;
 

@@ -61,7 +61,7 @@ ApiResult<HttpResponse> ApiClient::sendPatiently(HttpRequest request) const {
   constexpr int64_t kLongestPause = 10;
   request.url.insert(0, access_.server);
   request.proxy = access_.proxy;
-  request.stop = cancelled_.get_token();
+  if (!request.stop.stop_possible()) request.stop = cancelled_.get_token();
   if (request.timeout == Duration()) request.timeout = timeout_;
   request.headers.insert(request.headers.end(), access_.impersonation.begin(), access_.impersonation.end());
   const size_t ownHeaders = request.headers.size();
@@ -160,7 +160,8 @@ ApiResult<ApiList> ApiClient::list(const ApiPlace& place, Query query, const std
 
 ApiResult<void> ApiClient::watch(const ApiPlace& place, Query query, std::chrono::seconds span,
                                  std::optional<Duration> quiet,
-                                 const std::function<void(std::string_view, Json&)>& onChange) const {
+                                 const std::function<void(std::string_view, Json&)>& onChange,
+                                 std::stop_token stop) const {
   constexpr size_t kLongestChange = size_t{16} << 20U;
   query["watch"] = "1";
   query["timeoutSeconds"] = std::to_string(span.count());
@@ -186,7 +187,12 @@ ApiResult<void> ApiClient::watch(const ApiPlace& place, Query query, std::chrono
     if (unread.size() > kLongestChange) outcome = apiFailure(0, "the watch sent an object of more than 16 MB");
     return outcome.has_value();
   };
-  return send(place, "watch", {.url = formatQuery(query), .timeout = span + timeout_, .quiet = quiet, .onData = onData})
+  return send(place, "watch",
+              {.url = formatQuery(query),
+               .timeout = span + timeout_,
+               .quiet = quiet,
+               .stop = std::move(stop),
+               .onData = onData})
       .and_then([&](const HttpResponse&) { return outcome; });
 }
 

@@ -73,7 +73,7 @@ class ApiClient {
   ApiResult<ApiList> list(const ApiPlace& place, Query query = {}, const std::function<bool(Json&)>& keep = {}) const;
   /// Gives each change with its type, until the server ends the watch or `quiet` passes with none.
   ApiResult<void> watch(const ApiPlace& place, Query query, std::chrono::seconds span, std::optional<Duration> quiet,
-                        const std::function<void(std::string_view, Json&)>& onChange) const;
+                        const std::function<void(std::string_view, Json&)>& onChange, std::stop_token stop = {}) const;
 
   ApiResult<Json> create(const ApiPlace& place, const Json& object) const;
   ApiResult<Json> patch(const ApiPlace& place, const Json& strategicMerge) const;

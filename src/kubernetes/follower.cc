@@ -53,7 +53,7 @@ void followResource(const ApiClient& api, const ApiPlace& place, std::string rev
     if ((revision = *ready).empty()) return {};
     sink.onState({});
     return api.watch(place, {{"resourceVersion", revision}, {"allowWatchBookmarks", "true"}},
-                     std::chrono::seconds(120 + std::random_device()() % 120), std::nullopt, onChange);
+                     std::chrono::seconds(120 + std::random_device()() % 120), std::nullopt, onChange, stop);
   };
   for (Duration pause{}; pauseFor(pause, stop);) {
     ApiResult<void> outcome;

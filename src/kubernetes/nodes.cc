@@ -107,6 +107,7 @@ std::string troubleOfDaemon(const Json& pod) {
 
 void trimNode(Json& node) {
   if (valueAt(node, "status").is_object()) node.at("status").as_object().erase("images");
+  if (valueAt(node, "metadata").is_object()) node.at("metadata").as_object().erase("annotations");
 }
 
 std::string gpuTypeOf(const Json& node) {

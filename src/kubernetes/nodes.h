@@ -7,7 +7,7 @@ namespace inquest {
 /// Adds the named nodes with their events.
 void findNodes(const Cluster& cluster, const std::set<std::string>& names, WorkloadObjects& objects);
 void findSlices(const Cluster& cluster, const std::set<std::string>& names, WorkloadObjects& objects);
-/// Without its list of images, which is most of it.
+/// Without its list of images, which is most of it, and its annotations, which are not for every reader.
 void trimNode(Json& node);
 
 std::string gpuTypeOf(const Json& node);

@@ -99,11 +99,19 @@ int64_t restartsOf(const Json& pod) {
   return restarts;
 }
 
+bool showsHealth(const Json& pod, std::string_view health) {
+  for (const Json& container : itemsAt(pod, "status.containerStatuses")) {
+    for (const Json& resource : itemsAt(container, "allocatedResourcesStatus")) {
+      for (const Json& device : itemsAt(resource, "resources")) {
+        if (textAt(device, "health") == health) return true;
+      }
+    }
+  }
+  return false;
+}
+
 bool reportsDeviceHealth(const Json& pod) {
-  return std::ranges::any_of(itemsAt(pod, "status.containerStatuses"), [](const Json& container) {
-    return std::ranges::any_of(itemsAt(container, "allocatedResourcesStatus"),
-                               [](const Json& resource) { return !itemsAt(resource, "resources").empty(); });
-  });
+  return showsHealth(pod, "Healthy") || showsHealth(pod, "Unhealthy") || showsHealth(pod, "Unknown");
 }
 
 std::vector<std::string> claimsOf(const Json& pod) {

@@ -48,6 +48,8 @@ std::optional<Instant> deletionOf(const Json& pod);
 void markDeleted(Json& pod, Instant time);
 int64_t restartsOf(const Json& pod);
 bool reportsDeviceHealth(const Json& pod);
+/// Whether any of its devices is "Healthy", "Unhealthy" or "Unknown".
+bool showsHealth(const Json& pod, std::string_view health);
 std::vector<std::string> claimsOf(const Json& pod);
 
 struct AcceleratorRequest {

@@ -24,6 +24,9 @@ class PastReader {
   /// before it.
   std::optional<int64_t> findLiveRevision(PodRecord& record) {
     constexpr int kMostSteps = 12;
+    constexpr int kMostUnknowns = 2;
+    int unknowns = 0;
+    std::optional<int64_t> live;
     const Query named{{"fieldSelector", "metadata.name=" + objectName(record.pod)}};
     int64_t revision = podHasEnded(record.pod) ? revisionOf(record.pod) - 1
                                                : std::max(revisionOf(record.pod), revisionInEvents(record));
@@ -33,10 +36,12 @@ class PastReader {
       if (!then || then->items.empty() || objectUid(then->items.front()) != objectUid(record.pod)) break;
       const Json& pod = then->items.front();
       addRevision(record, pod);
-      if (!podHasEnded(pod)) return revision;
+      if (!podHasEnded(pod) && !live) live = revision;
+      // It may have been Unhealthy before its driver fell silent.
+      if (live && (!showsHealth(pod, "Unknown") || ++unknowns > kMostUnknowns)) break;
       revision = revisionOf(pod) - 1;
     }
-    return std::nullopt;
+    return live;
   }
 
   /// All of the run's pods at the revision, and each change since.
@@ -99,12 +104,26 @@ bool hasErasedPast(const PodRecord& record) {
 }  // namespace
 
 void addRevision(PodRecord& record, Json revision) {
-  if (record.pod.is_null() || revisionOf(revision) > revisionOf(record.pod)) std::swap(record.pod, revision);
-  if (reportsDeviceHealth(record.pod)) {
-    record.withHealth = nullptr;
-  } else if (reportsDeviceHealth(revision) && revisionOf(revision) >= revisionOf(record.withHealth)) {
-    record.withHealth = std::move(revision);
+  std::vector<Json> known;
+  for (Json* one : {&revision, &record.withHealth, &record.pod}) {
+    if (one->is_object()) known.push_back(std::exchange(*one, nullptr));
   }
+  std::ranges::stable_sort(known, {}, revisionOf);
+  const Json* telling = nullptr;
+  for (const Json& pod : known) {
+    // A driver that falls silent has not taken back what it said.
+    const bool saysLess = telling != nullptr && showsHealth(*telling, "Unhealthy") && !showsHealth(pod, "Unhealthy") &&
+                          showsHealth(pod, "Unknown");
+    if (reportsDeviceHealth(pod) && !saysLess) telling = &pod;
+  }
+  if (telling != nullptr && revisionOf(*telling) != revisionOf(known.back())) record.withHealth = *telling;
+  // The last step of a deletion overwrites the time at which it was asked for.
+  const auto asked = std::ranges::find_if(
+      known, [](const Json& pod) { return integerAt(pod, "metadata.deletionGracePeriodSeconds") > 0; });
+  for (const std::string_view key : {"deletionTimestamp", "deletionGracePeriodSeconds"}) {
+    if (asked != known.end()) known.back().at("metadata").as_object()[key] = Json(valueAt(asked->at("metadata"), key));
+  }
+  record.pod = std::move(known.back());
 }
 
 bool lacksAllocation(const Json& pod, const std::vector<Json>& claims) {

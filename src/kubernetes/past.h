@@ -11,7 +11,7 @@ void recoverPast(const Cluster& cluster, WorkloadObjects& objects);
 /// Whether the pod held devices through a claim whose allocation is not among the objects.
 bool lacksAllocation(const Json& pod, const std::vector<Json>& claims);
 
-/// Keeps, of a pod's revisions in any order, the latest and the latest with health.
+/// Keeps, of a pod's revisions in any order, the latest and the one that tells most of its devices' health.
 void addRevision(PodRecord& record, Json revision);
 
 }  // namespace inquest

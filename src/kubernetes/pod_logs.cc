@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/text_ends.h"
 #include "kubernetes/object_facts.h"
+#include "readers/kubernetes/objects.h"
 
 namespace inquest {
 namespace {
@@ -57,19 +58,38 @@ std::vector<LogName> logsOfPod(const Json& pod, bool ofAll) {
       const bool hasFailed = integerAt(status, "state.terminated.exitCode").value_or(0) != 0 || (waits && hasEarlier);
       LogName name{objectSpace(pod), objectName(pod), objectUid(pod), textAt(status, "name"),
                    integerAt(status, "restartCount").value_or(0)};
-      if ((waits && !hasEarlier) || (!ofAll && !hasFailed && !mains.contains(name.container))) continue;
-      name.hasEnded = !valueAt(status, "state.running").is_object();
+      if ((waits && !hasEarlier) ||
+          (!ofAll && (!hasFailed || isSidecar(pod, name.container)) && !mains.contains(name.container)))
+        continue;
+      name.ended = instantAt(status, waits ? "lastState.terminated.finishedAt" : "state.terminated.finishedAt");
       names.push_back(name);
       // During a back-off, the previous log is the current one again.
       if (!hasEarlier || waits || name.restart == 0) continue;
       --name.restart;
-      name.isPrevious = name.hasEnded = true;
+      name.isPrevious = true;
+      name.ended = instantAt(status, "lastState.terminated.finishedAt");
       names.push_back(std::move(name));
     }
   }
   return names;
 }
 
+std::optional<Instant> firstTimeIn(std::string_view log) {
+  return instantAt(Json(log.substr(0, std::min<size_t>(log.find(' '), 40))), "");
+}
+
+std::optional<Instant> lastTimeIn(std::string_view log) {
+  return firstTimeIn(trim(log).substr(trim(log).rfind('\n') + 1));
+}
+
+std::string joinedLogs(std::string earlier, std::string_view later) {
+  const auto last = lastTimeIn(earlier);
+  while (!later.empty() && firstTimeIn(later) <= last)
+    later.remove_prefix(std::min(later.find('\n'), later.size() - 1) + 1);
+  return earlier.append(later);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): once, for the previous instance
 ApiResult<std::string> readPodLog(const ApiClient& api, const LogName& name, const LogLimits& limits) {
   const Query query{{"container", name.container},
                     {"timestamps", "true"},
@@ -88,7 +108,12 @@ ApiResult<std::string> readPodLog(const ApiClient& api, const LogName& name, con
   // The kubelet says this with a status of success, and it has no time in front.
   if (startsWithAny(text, {"unable to retrieve container logs", "failed to try resolving symlinks"}))
     return tl::unexpected(ApiError{404, "the node has removed it"});
-  return text;
+  if (!name.ended || firstTimeIn(text) < *name.ended + std::chrono::seconds(1)) return text;
+  // The container has restarted since its status was read, or another pod has taken the name.
+  if (name.isPrevious) return tl::unexpected(ApiError{404, "a later instance has taken its place"});
+  LogName previous = name;
+  previous.isPrevious = true;
+  return readPodLog(api, previous, limits);
 }
 
 ApiResult<std::string> runInPod(const ApiClient& api, const Json& pod, const std::string& container,

@@ -16,7 +16,8 @@ struct LogName {
   /// Counted as the kubelet counts them.
   int64_t restart = 0;
   bool isPrevious = false;
-  bool hasEnded = false;
+  /// Nothing while it runs.
+  std::optional<Instant> ended;
 
   /// The name in a bundle, by which the readers know whose it is.
   std::string source() const;
@@ -39,6 +40,11 @@ struct LogLimits {
 
 /// With a time on each line. Of a longer one, its start and its end.
 ApiResult<std::string> readPodLog(const ApiClient& api, const LogName& name, const LogLimits& limits);
+
+std::optional<Instant> firstTimeIn(std::string_view log);
+std::optional<Instant> lastTimeIn(std::string_view log);
+/// Two readings of one log, with the lines that both have only once.
+std::string joinedLogs(std::string earlier, std::string_view later);
 
 /// The output of a command in a running container.
 ApiResult<std::string> runInPod(const ApiClient& api, const Json& pod, const std::string& container,

@@ -13,7 +13,7 @@ constexpr std::string_view kSectionMark = "==inquest== ";
 
 /// `dmesg -r` gives "<4>[ 12.345678] NVRM: ...". A higher priority marks a line that some program wrote.
 std::string datedKernelLines(std::string_view raw, std::optional<int64_t> bootSeconds, const std::string& node) {
-  std::string lines;
+  std::multimap<std::pair<int64_t, std::string_view>, std::string> byTime;
   for (const std::string_view line : split(raw, '\n')) {
     Cursor cursor(line);
     int64_t priority = 0;
@@ -21,20 +21,23 @@ std::string datedKernelLines(std::string_view raw, std::optional<int64_t> bootSe
     if (!cursor.take('<') || !cursor.takeNumber(priority, 1, 4) || priority > 7 || !cursor.take(">[")) continue;
     const std::string_view stamped = line.substr(line.find('['));
     cursor.skipBlanks();
-    if (!bootSeconds || !cursor.takeNumber(seconds, 1, 10)) {
-      lines.append(stamped).append("\n");
-      continue;
-    }
-    lines += fmt::format("{} {} kernel: {}\n", formatRfc3339(Instant(std::chrono::seconds(*bootSeconds + seconds))),
-                         node, trim(stamped.substr(stamped.find(']') + 1)));
+    const bool isDated = cursor.takeNumber(seconds, 1, 10) && bootSeconds;
+    byTime.emplace(
+        std::pair(seconds, stamped.substr(0, stamped.find(']'))),
+        isDated ? fmt::format("{} {} kernel: {}", formatRfc3339(Instant(std::chrono::seconds(*bootSeconds + seconds))),
+                              node, trim(stamped.substr(stamped.find(']') + 1)))
+                : std::string(stamped));
   }
+  std::string lines;
+  for (const auto& [time, line] : byTime) lines.append(line).append("\n");
   return lines;
 }
 
 }  // namespace
 
 std::string_view probeScript() {
-  // SSM returns only the first 24,000 characters, so the long parts are thinned, and come last.
+  // SSM returns only the first 24,000 characters, so the log is thinned. A tool that is stuck in the driver
+  // cannot be ended, so it runs last, and is not waited for.
   return R"sh(host=${INQUEST_HOST:-}
 as_root=; [ "$(id -u)" = 0 ] || { sudo -n true 2>/dev/null && as_root='sudo -n'; }
 section() { echo "==inquest== $1"; }
@@ -46,15 +49,20 @@ elif [ -n "$host" ]; then has_smi "$host" && smi="chroot $host /usr/bin/nvidia-s
 else smi=$(command -v nvidia-smi); fi
 section boot; sed -n 's/^btime //p' /proc/stat
 section persistence; if grep -qsx nvidia-persiste /proc/[0-9]*/comm; then echo running; else echo stopped; fi
-section smi
-if [ -z "${smi:-}" ]; then status=absent; else timeout 20 $smi 2>&1; status=$?; fi
-section smi-status; echo "$status"
 section kernel
-if log=$($as_root dmesg -r 2>/dev/null); then echo "$log" | grep -E 'NVRM|nvidia-nvswitch|amdgpu' | tail -n 60; else echo unreadable; fi
+if log=$($as_root dmesg -r 2>/dev/null); then
+  echo "$log" | grep -E 'Xid' | tail -n 40
+  echo "$log" | grep -E 'NVRM|nvidia-nvswitch|amdgpu' | grep -v Xid | tail -n 30
+else echo unreadable; fi
+ask() { { { timeout 20 $smi "$@"; echo "status $?"; } 2>&1 </dev/null & } | timeout 25 cat; }
+if [ -z "${smi:-}" ]; then said='status absent'; else said=$(ask); fi
+status=$(echo "$said" | sed -n '$s/^status //p')
+section smi-status; echo "$status"
+section smi; echo "$said" | sed '$d'
 section smi-query
-[ "$status" = 0 ] && timeout 20 $smi --format=csv --query-gpu=index,uuid,pci.bus_id,name,driver_version,ecc.errors.uncorrected.volatile.total 2>&1
+[ "$status" = 0 ] && ask --format=csv --query-gpu=index,uuid,pci.bus_id,name,driver_version,ecc.errors.uncorrected.volatile.total | sed '$d'
 section smi-rows
-[ "$status" = 0 ] && timeout 20 $smi --format=csv --query-remapped-rows=gpu_uuid,gpu_bus_id,remapped_rows.pending,remapped_rows.failure 2>/dev/null
+[ "$status" = 0 ] && ask --format=csv --query-remapped-rows=gpu_uuid,gpu_bus_id,remapped_rows.pending,remapped_rows.failure | sed '$d'
 section end
 )sh";
 }

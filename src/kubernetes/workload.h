@@ -12,7 +12,7 @@ namespace inquest {
 struct PodRecord {
   /// Its latest known revision.
   Json pod;
-  /// The last revision that still had its devices' health, if a later one has lost it.
+  /// An earlier revision, if that tells more of its devices' health.
   Json withHealth;
   bool isGone = false;
   /// Each with `time`, `device`, `health` and `message`.

@@ -147,6 +147,8 @@ struct PodDevice {
   std::string space;
   std::string pod;
   Device device;
+  Instant from;
+  Instant to;
 };
 
 /// Whose words a file holds, where the collector's name for it says.

@@ -27,6 +27,8 @@ struct Look {
   Duration waitAfter{};
   /// For output without times: since when its last step has been seen unchanged.
   std::optional<Instant> quietSince;
+  /// Of any line in any log.
+  std::optional<Instant> lastOutput;
 
   std::vector<TriageStep> steps;
   /// Why an empty field of device health means nothing on this cluster.

@@ -122,6 +122,8 @@ enum class Scope : uint8_t { kRead, kReport, kAct };
 constexpr auto namesOf(Scope /*tag*/) { return std::to_array<std::string_view>({"read", "report", "act"}); }
 
 struct AccessToken {
+  static constexpr size_t kShortest = 16;
+
   /// One of these two.
   std::string token;
   std::string file;

@@ -60,6 +60,34 @@ std::string pathOfPem(const std::string& pem) {
   return fmt::format("/proc/self/fd/{}", file.get());
 }
 
+/// Holds a transfer among this thread's open connections. One that starts in the middle of another has its own.
+class Connections {
+ public:
+  explicit Connections(CURL* transfer) : transfer_(transfer) {
+    if (idle().empty()) idle().emplace_back(curl().curl_multi_init(), curl().curl_multi_cleanup);
+    pool_ = std::move(idle().back());
+    idle().pop_back();
+    curl().curl_multi_add_handle(pool_.get(), transfer_);
+  }
+  Connections(const Connections&) = delete;
+  Connections& operator=(const Connections&) = delete;
+  ~Connections() {
+    curl().curl_multi_remove_handle(pool_.get(), transfer_);
+    idle().push_back(std::move(pool_));
+  }
+
+  CURLM* get() const { return pool_.get(); }
+
+ private:
+  static std::vector<std::shared_ptr<CURLM>>& idle() {
+    thread_local std::vector<std::shared_ptr<CURLM>> pools;
+    return pools;
+  }
+
+  CURL* transfer_;
+  std::shared_ptr<CURLM> pool_;
+};
+
 class Transfer {
  public:
   Transfer(const HttpRequest& request, const Url& url) : request_(request) {
@@ -96,14 +124,11 @@ class Transfer {
   }
 
   Result<HttpResponse> run() {
-    const thread_local std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> connections(curl().curl_multi_init(),
-                                                                                 curl().curl_multi_cleanup);
-    curl().curl_multi_add_handle(connections.get(), handle_);
+    const Connections connections(handle_);
     const CURLcode code = drive(connections.get());
-    curl().curl_multi_remove_handle(connections.get(), handle_);
     if (response_.body.size() > request_.largestBody)
       return failure(fmt::format("the answer is larger than {} MB", request_.largestBody >> 20U));
-    if (code == CURLE_OK || wasEnded_) return std::move(response_);
+    if (code == CURLE_OK) return std::move(response_);
     if (code == CURLE_OPERATION_TIMEDOUT) return failure("no answer in time");
     return failure(error_.front() == '\0' ? curl().curl_easy_strerror(code) : error_.data());
   }
@@ -157,6 +182,11 @@ class Transfer {
 
   CURLcode drive(CURLM* connections) {
     for (int running = 1; curl().curl_multi_perform(connections, &running) == CURLM_OK;) {
+      // Not from inside curl, since it may throw, or send a request itself.
+      if (request_.onData && response_.status < 300 && !response_.body.empty()) {
+        if (!request_.onData(std::exchange(response_.body, {}))) return CURLE_OK;
+        lastData_ = Clock::now();
+      }
       if (running == 0) {
         int left = 0;
         const CURLMsg* message = curl().curl_multi_info_read(connections, &left);
@@ -184,14 +214,9 @@ class Transfer {
   }
 
   static size_t onBody(const char* data, size_t /*one*/, size_t size, Transfer* self) {
-    const HttpRequest& request = self->request_;
-    if (request.onData && self->response_.status < 300) {
-      self->wasEnded_ = !request.onData({data, size});
-    } else {
-      self->response_.body.append(data, size);
-    }
+    self->response_.body.append(data, size);
     self->lastData_ = Clock::now();
-    return self->wasEnded_ || self->response_.body.size() > request.largestBody ? 0 : size;
+    return self->response_.body.size() > self->request_.largestBody ? 0 : size;
   }
 
   const HttpRequest& request_;
@@ -201,7 +226,6 @@ class Transfer {
   std::array<char, CURL_ERROR_SIZE> error_{};
   HttpResponse response_;
   Clock::time_point lastData_;
-  bool wasEnded_ = false;
 };
 
 }  // namespace

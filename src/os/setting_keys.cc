@@ -78,12 +78,11 @@ std::vector<std::string> textsOf(const SettingValue& value) {
 }
 
 AccessToken accessTokenOf(const SettingValue& item) {
-  constexpr size_t kShortestToken = 16;
   AccessToken token;
   for (const auto& [key, value] : item.members()) {
     if (key == "token") {
       token.token = value.text();
-      if (token.token.size() < kShortestToken) value.reject("a token needs at least 16 characters");
+      if (token.token.size() < AccessToken::kShortest) value.reject("a token needs at least 16 characters");
     } else if (key == "token_file") {
       token.file = value.absolutePath();
     } else if (key == "scope") {

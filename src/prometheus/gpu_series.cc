@@ -77,7 +77,9 @@ Result<Json> fetchGpuSeries(const ServiceClient& prometheus, const GpuSelection&
     // Which other pods had the device is not the run's to see.
     JsonObject& labels = series.at("metric").as_object();
     for (const std::string prefix : {"exported_", ""}) {
-      if (gpus.pods.contains(textAt(series, fmt::format("metric.{}pod", prefix)))) continue;
+      if (gpus.pods.contains(textAt(series, fmt::format("metric.{}pod", prefix))) &&
+          textAt(series, fmt::format("metric.{}namespace", prefix)) == gpus.space)
+        continue;
       for (const std::string_view name : {"pod", "namespace", "container"}) labels.erase(prefix + std::string(name));
     }
   }

@@ -72,6 +72,18 @@ class RevisionKeeper {
 
 }  // namespace
 
+std::string watchedVersionsOf(const Cluster& cluster) {
+  std::string versions;
+  for (const auto& resource :
+       {cluster.discovery.claims(), cluster.discovery.slices(), kueueResource(cluster, "workloads")})
+    versions.append(resource ? resource->apiVersion() : "").append(" ");
+  return versions;
+}
+
+ClusterWatcher::~ClusterWatcher() {
+  for (std::jthread& thread : threads_) thread.request_stop();
+}
+
 ClusterWatcher::ClusterWatcher(Site& site) : site_(site), pods_(site) {
   const Cluster& cluster = *site.cluster;
   const std::vector<std::string>& listed = site.settings.serve.namespaces;
@@ -89,6 +101,11 @@ ClusterWatcher::ClusterWatcher(Site& site) : site_(site), pods_(site) {
           pods_.onWaitingOwner(ownerOf(workload), objectSpace(workload));
       });
     }
+  }
+  if (!listed.empty() && std::ranges::count(listed, "default") == 0) {
+    follow({eventsResource(), "default"}, [this](const Json& event, bool) {
+      if (textAt(event, "involvedObject.kind") == "Node") onEvent(event);
+    });
   }
   followRevisions(nodesResource());
   if (const auto slices = cluster.discovery.slices()) followRevisions(*slices);
@@ -125,7 +142,8 @@ void ClusterWatcher::onEvent(const Json& event) {
   const std::string reason = textAt(event, "reason");
   if (isOwnEvent(event) || isOneOf(reason, {"Pulled", "Created", "SuccessfulCreate"})) return;
   const std::string uid = textAt(subject, "uid");
-  const bool isOfNode = textAt(subject, "kind") == "Node";
+  const bool isOfNode = textAt(subject, "kind") == "Node" && objectSpace(event) == "default";
+  if (contains(uid, "/")) return;
   site_.store.putObject(
       {"Event", isOfNode ? "node/" + textAt(subject, "name") : uid, objectUid(event), {}, currentTime(), event});
   if (reason == "FailedCreate") pods_.onWaitingOwner(subject, objectSpace(event));

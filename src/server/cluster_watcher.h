@@ -6,10 +6,16 @@
 
 namespace inquest {
 
+/// Changes when the cluster starts or stops serving something that is watched.
+std::string watchedVersionsOf(const Cluster& cluster);
+
 /// Follows pods, events, claims, slices, nodes and Kueue's workloads into the store, each on a thread of its own.
 class ClusterWatcher {
  public:
   explicit ClusterWatcher(Site& site);
+  ClusterWatcher(const ClusterWatcher&) = delete;
+  ClusterWatcher& operator=(const ClusterWatcher&) = delete;
+  ~ClusterWatcher();
 
  private:
   using OnObject = std::function<void(Json&, bool isDeleted)>;

@@ -32,6 +32,14 @@ std::vector<BundledFile> asEvidence(NodeFiles files, const std::string& node) {
   return evidence;
 }
 
+/// Names get reused, and a machine that registers again gets a new UID.
+bool isOfMachine(const Json& look, const Json& machine) {
+  for (const auto& [own, its] : {std::pair("provider_id", "spec.providerID"), std::pair("node_uid", "metadata.uid")}) {
+    if (!textAt(look, own).empty() && !textAt(machine, its).empty()) return textAt(look, own) == textAt(machine, its);
+  }
+  return true;
+}
+
 void stirSlurmRuns(Site& site, const std::string& node, const std::string& job, Instant time) {
   constexpr size_t kMostRuns = 1000;
   for (const RunRecord& run :
@@ -74,7 +82,7 @@ Result<void> storeNodeReport(Site& site, const std::string& node, const std::str
   return {};
 }
 
-std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const std::string& machine, Instant start,
+std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const Json& machine, Instant start,
                                       Instant moment) {
   const std::vector<StoredObject> looks = site.store.objects("Look", "node/" + node);
   const StoredObject* chosen = nullptr;
@@ -82,8 +90,7 @@ std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const
     return look != nullptr && textAt(look->object, "has_fault") == "true";
   };
   for (const StoredObject& look : looks) {
-    const std::string uid = textAt(look.object, "node_uid");
-    if ((!machine.empty() && !uid.empty() && uid != machine) || look.seen > moment + std::chrono::minutes(5)) continue;
+    if (!isOfMachine(look.object, machine) || look.seen > moment + std::chrono::minutes(5)) continue;
     // After the failure, a repair must not hide the fault.
     if (look.seen <= moment || showsFault(&look) || !showsFault(chosen)) chosen = &look;
   }

@@ -11,8 +11,8 @@ namespace inquest {
 Result<void> storeNodeReport(Site& site, const std::string& node, const std::string& id, const Json& report);
 
 /// The look at the node that says most about a failure at `moment`, cut to what the run's owner may see. `machine` is
-/// the node's UID, if it has one.
-std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const std::string& machine, Instant start,
+/// the node's Kubernetes object, if it has one.
+std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const Json& machine, Instant start,
                                       Instant moment);
 /// What the epilog saved there of a Slurm job's attempt.
 std::vector<BundledFile> hooksShareOf(Site& site, const std::string& job, const std::string& node, Instant start,

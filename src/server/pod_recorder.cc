@@ -1,17 +1,22 @@
 #include "server/pod_recorder.h"
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "bundle/format.h"
 #include "kubernetes/object_facts.h"
 #include "kubernetes/past.h"
 #include "os/machine.h"
+#include "redact/redact.h"
 
 namespace inquest {
 namespace {
 
 /// A launcher or a head has no accelerator, and often the only useful log.
 bool isPartOfTraining(const Json& pod) {
+  const auto containers = itemsAt(pod, "spec.containers");
   return podUsesAccelerator(pod) ||
+         (!containers.empty() && textAt(containers.front(), "name") == "ray-job-submitter") ||
          std::ranges::any_of(std::array{"training.kubeflow.org/job-name", "jobset.sigs.k8s.io/jobset-name",
                                         "ray.io/cluster", "leaderworkerset.sigs.k8s.io/name", "volcano.sh/job-name"},
                              [&](std::string_view label) { return !objectLabel(pod, label).empty(); });
@@ -33,7 +38,7 @@ HealthByDevice healthOfDevices(const Json& pod) {
 /// True if a device has turned unhealthy, or is so no longer.
 bool noteHealthChanges(StoredPod& stored, const Json& pod, Instant now) {
   constexpr size_t kMostChanges = 200;
-  HealthByDevice before = healthOfDevices(stored.withHealth.is_null() ? stored.pod : stored.withHealth);
+  HealthByDevice before = healthOfDevices(reportsDeviceHealth(stored.pod) ? stored.pod : stored.withHealth);
   bool matters = false;
   for (const auto& [device, state] : healthOfDevices(pod)) {
     const std::string earlier = before[device].first;
@@ -63,14 +68,18 @@ auto troubleOf(const Json& pod) {
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): parsing limits the depth
-void dropVariables(Json& object) {
+void dropSecrets(Json& object) {
   if (JsonArray* items = object.if_array()) {
-    for (Json& item : *items) dropVariables(item);
+    for (Json& item : *items) dropSecrets(item);
   }
   if (!object.is_object()) return;
   for (auto& member : object.as_object()) {
+    if (isOneOf(member.key(), {"command", "args", "annotations", "entrypoint", "runtimeEnvYAML"})) {
+      member.value() = parseJson(redactSecrets(packJson(member.value())));
+      continue;
+    }
     if (member.key() != "env" || !member.value().is_array()) {
-      dropVariables(member.value());
+      dropSecrets(member.value());
       continue;
     }
     JsonArray kept;
@@ -85,6 +94,7 @@ void dropVariables(Json& object) {
 std::vector<Json> PodRecorder::ownersAbove(const Json& reference, const std::string& space) {
   constexpr size_t kLongestChain = 8;
   constexpr size_t kMostRemembered = 2000;
+  constexpr int kMostTries = 3;
   Cluster& cluster = *site_.cluster;
   const std::scoped_lock lock(mutex_);
   if (owners_.size() > kMostRemembered) owners_.clear();
@@ -96,22 +106,34 @@ std::vector<Json> PodRecorder::ownersAbove(const Json& reference, const std::str
     if (!cluster.discovery.resourceOf(link)) static_cast<void>(cluster.discovery.load());
     const auto resource = cluster.discovery.resourceOf(link);
     if (resource && !resource->isNamespaced) break;
-    Json& owner = owners_[textAt(link, "uid")];
+    const std::string key = fmt::format("{}/{}", space, textAt(link, "uid"));
+    Json& owner = owners_[key];
     if (owner.is_null()) {
       auto found = resource ? cluster.api.get({*resource, space, textAt(link, "name")}) : Json();
-      // Else the pods of one run would be filed under two.
-      if (!found && (found.error().status == 0 || found.error().status >= 429)) throw StoreError(found.error().message);
+      // Else the pods of one run would be filed under two. But one broken kind must not stop the watch for good.
+      if (!found && (found.error().status == 0 || found.error().status >= 429) && ++failures_[key] < kMostTries)
+        throw StoreError(found.error().message);
+      failures_.erase(key);
       owner = found && objectUid(*found) == textAt(link, "uid") ? std::move(*found) : stubOf(link, space);
-      dropVariables(owner);
+      dropSecrets(owner);
     }
+    // An owner reference can hold any UID, also that of another namespace's run.
+    const auto run = creationOf(owner) == Instant() ? site_.store.run(objectUid(owner)) : std::nullopt;
+    if (run && run->space != space) break;
     chain.push_back(owner);
   }
   return chain;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once, without the owners
 std::string PodRecorder::addRun(const Json& object, const std::vector<Json>& owners) {
   const Instant now = currentTime();
   const Json& root = owners.empty() ? object : owners.back();
+  // Where two namespaces name one UID, the one in which the object could be read is right.
+  if (const auto taken = site_.store.run(objectUid(root)); taken && taken->space != objectSpace(object)) {
+    if (creationOf(root) == Instant()) return addRun(object, {});
+    site_.store.removeRun(taken->id);
+  }
   const Instant created = creationOf(creationOf(root) == Instant() ? object : root);
   site_.store.addRun({objectUid(root),
                       site_.cluster->api.access().name,
@@ -133,7 +155,7 @@ std::string PodRecorder::addRun(const Json& object, const std::vector<Json>& own
 void PodRecorder::onPod(Json& pod, bool isDeleted) {
   if ((!site_.settings.serve.allPods && !isPartOfTraining(pod)) || !objectLabel(pod, "inquest/probe").empty()) return;
   const Instant now = currentTime();
-  dropVariables(pod);
+  dropSecrets(pod);
   auto known = site_.store.pod(objectUid(pod));
   const bool isNew = !known;
   // Retention has removed it, or would at once.

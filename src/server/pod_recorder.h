@@ -23,11 +23,12 @@ class PodRecorder {
 
   Site& site_;
   std::mutex mutex_;
-  /// By UID.
+  // By namespace and UID.
   std::map<std::string, Json> owners_;
+  std::map<std::string, int> failures_;
 };
 
-/// Without the variables that diagnosis has no use for, since any of them may be a secret.
-void dropVariables(Json& object);
+/// Redacts commands and annotations, and drops the variables that diagnosis has no use for.
+void dropSecrets(Json& object);
 
 }  // namespace inquest

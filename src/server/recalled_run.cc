@@ -30,11 +30,11 @@ Instant startOfPod(const Json& pod) {
   return instantAt(pod, "status.startTime").value_or(creationOf(pod)) + std::chrono::seconds(1);
 }
 
-std::string machineAmong(const Revisions& nodes, const Json& pod) {
+Json machineAmong(const Revisions& nodes, const Json& pod) {
   const auto standing = standingAt(nodes, startOfPod(pod));
-  return standing.empty()
-             ? ""
-             : std::ranges::max(standing, {}, [](const StoredObject* node) { return creationOf(node->object); })->uid;
+  return standing.empty() ? Json() : std::ranges::max(standing, {}, [](const StoredObject* node) {
+                                       return creationOf(node->object);
+                                     })->object;
 }
 
 /// What stood at the moment, and what came in the five minutes in which a fault may still be the cause.
@@ -54,7 +54,7 @@ void recallNode(Site& site, const std::string& name, const std::vector<const Jso
   std::set<const StoredObject*> chosenNodes;
   std::set<const StoredObject*> chosenSlices;
   for (const Json* pod : pods) {
-    machines.insert(machineAmong(nodes, *pod));
+    machines.insert(objectUid(machineAmong(nodes, *pod)));
     for (const Instant moment : {momentOf(*pod, now), endOfPod(*pod).value_or(now)}) {
       chooseAround(nodes, moment, chosenNodes);
       if (!claimsOf(*pod).empty()) chooseAround(slices, moment, chosenSlices);
@@ -92,7 +92,7 @@ void recallRoot(Site& site, const RunRecord& run, WorkloadObjects& objects) {
                         : tl::unexpected(loaded ? ApiError{404, {}} : loaded.error());
   objects.isRootGone = fresh ? objectUid(*fresh) != run.id : fresh.error().isAbsent();
   if (fresh && !objects.isRootGone) {
-    dropVariables(objects.root = std::move(*fresh));
+    dropSecrets(objects.root = std::move(*fresh));
     if (objects.root != run.root) site.store.setRoot(run.id, objects.root);
   } else if (!objects.isRootGone) {
     objects.gaps.push_back({fmt::format("The state of the {} itself", run.kind), fresh.error().message, {}});
@@ -116,8 +116,8 @@ void recoverMissedClaims(Site& site, WorkloadObjects& objects, Instant now) {
       site.store.putObject({"ResourceClaim", textAt(user, "uid"), objectUid(claim), {}, now, claim});
   }
   for (PodRecord& record : objects.pods) {
-    dropVariables(record.pod);
-    dropVariables(record.withHealth);
+    dropSecrets(record.pod);
+    dropSecrets(record.withHealth);
     if (record.withHealth.is_object())
       site.store.putObject({"Recovered", objectUid(record.pod), objectUid(record.pod), {}, now, record.withHealth});
   }
@@ -133,7 +133,7 @@ Instant momentOf(const Json& pod, Instant now) {
   return moment.value_or(now);
 }
 
-std::string machineOf(Site& site, const Json& pod) {
+Json machineOf(Site& site, const Json& pod) {
   return machineAmong(site.store.objects("Node", "node/" + nodeOfPod(pod)), pod);
 }
 
@@ -154,6 +154,8 @@ WorkloadObjects recallWorkload(Site& site, const RunRecord& run, Instant now) {
   }
   recallRoot(site, run, objects);
   for (const Json& owner : objects.owners) addAll("Event", objectUid(owner), objects.events);
+  // An event can name any UID.
+  std::erase_if(objects.events, [&](const Json& event) { return objectSpace(event) != run.space; });
   recoverMissedClaims(site, objects, now);
   std::map<std::string, std::vector<const Json*>> podsByNode;
   for (const PodRecord& record : objects.pods) podsByNode[nodeOfPod(record.pod)].push_back(&record.pod);

@@ -11,7 +11,7 @@ WorkloadObjects recallWorkload(Site& site, const RunRecord& run, Instant now);
 
 /// When the pod, or its container's last instance, ended; else now.
 Instant momentOf(const Json& pod, Instant now);
-/// The UID of the machine that had the node's name when the pod started; empty if none is known.
-std::string machineOf(Site& site, const Json& pod);
+/// The node that had the name when the pod started; null if none is known.
+Json machineOf(Site& site, const Json& pod);
 
 }  // namespace inquest

@@ -37,7 +37,12 @@ void applyRetention(Site& site) {
   // The nodes' reports must not crowd out the runs.
   while (reports > limit / 4 && keepReports > std::chrono::minutes(15))
     reports = pruneReports(site, now - (keepReports /= 2));
-  site.store.pruneObjects(now, policy.keep, keepReports);
+  // Nor must the cluster's objects. On a full disk this fails, and removing runs is what makes room.
+  site.attempt("pruning of objects", [&] {
+    site.store.pruneObjects(now, policy.keep, keepReports);
+    if (site.store.ownBytes() > limit / 2)
+      site.store.pruneObjects(now, std::min<Duration>(policy.keep, std::chrono::days(1)), std::chrono::hours(1));
+  });
   size_t removedForSize = 0;
   for (bool mayBeMore = true; mayBeMore;) {
     const std::vector<RunRecord> runs = site.store.endedRuns(kRunsAtOnce);

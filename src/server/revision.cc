@@ -54,7 +54,6 @@ void saveRevision(const Site& site, RunRecord& run, Investigation found, int rev
               .and_then([&] { return replaceFile(folder.report(), bundle.reportJson); }));
   run.revision = revision;
   run.summary = summaryOf(report);
-  run.bytes = folder.trim(site.runQuota());
 }
 
 std::optional<Instant> scheduleRun(const Site& site, RunRecord& run, bool hasEnded, Instant now) {

@@ -129,7 +129,7 @@ HttpReply Routes::putLog(const std::string& node, Path path, std::string_view te
     return refusal(400, "expected a container's name and its number of restarts");
   const auto stored = site_.store.pod(path[0]);
   // The watch may be behind, and the agent gives up in time.
-  if (!stored) return refusal(404, "no such pod is recorded");
+  if (!stored || nodeOfPod(stored->pod).empty()) return refusal(404, "no such pod is recorded");
   if (nodeOfPod(stored->pod) != node) return refusal(400, "that pod is not on this node");
   if (phaseOf(stored->pod) == "Succeeded") return receipt(false);
   orThrow(SavedLogs(site_, stored->run)
@@ -142,6 +142,9 @@ HttpReply Routes::putLog(const std::string& node, Path path, std::string_view te
 
 HttpReply Routes::ofNode(const HttpCall& call, const Caller& caller, Path path) {
   if (caller.node.empty() || caller.node != path[0]) return refusal(403, "this token may not report as that node");
+  // When a large run fails, all its nodes send their logs at once.
+  if (!uploads_.try_acquire_for(std::chrono::seconds(2))) return refusal(503, "too many reports at once");
+  const std::shared_ptr<void> turn(nullptr, [this](void*) { uploads_.release(); });
   const auto body = call.readBody();
   if (!body)
     return refusal(

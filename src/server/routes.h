@@ -1,5 +1,7 @@
 #pragma once
 
+#include <semaphore>
+
 #include "server/access.h"
 #include "server/run_judge.h"
 
@@ -30,6 +32,7 @@ class Routes {
   Site& site_;
   Access& access_;
   RunJudge& judge_;
+  std::counting_semaphore<> uploads_{8};
   std::mutex mutex_;
   std::map<int, uint64_t> repliesByStatus_;
 };

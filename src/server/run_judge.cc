@@ -35,6 +35,7 @@ void RunJudge::judge(const std::string& id, std::unique_ptr<Investigator> invest
     const auto due = isSlurms || site_.cluster
                          ? (isSlurms ? judgeSlurmJob : judgeWorkload)(site_, *investigator, *run, isAsked)
                          : std::nullopt;
+    run->bytes = site_.folderOf(id).trim(site_.runQuota());
     if (!site_.isStopping) site_.store.settle(*run, due);
     ++site_.judgements;
   });

@@ -2,7 +2,6 @@
 
 #include <semaphore>
 
-#include "base/text.h"
 #include "kubernetes/object_facts.h"
 #include "os/machine.h"
 #include "os/small_files.h"
@@ -12,18 +11,6 @@
 namespace inquest {
 namespace {
 
-std::optional<Instant> timeOfLine(std::string_view line) {
-  return instantAt(Json(line.substr(0, std::min<size_t>(line.find(' '), 40))), "");
-}
-
-std::string joinedLogs(std::string copy, std::string_view served) {
-  const std::string_view lines = trim(copy);
-  const auto last = timeOfLine(lines.substr(lines.rfind('\n') + 1));
-  while (!served.empty() && timeOfLine(served) <= last)
-    served.remove_prefix(std::min(served.find('\n'), served.size() - 1) + 1);
-  return copy.append(served);
-}
-
 void saveLogsOf(Site& site, const StoredPod& stored) {
   // The other threads stay free for the next pod.
   static std::counting_semaphore<> followers(8);
@@ -31,14 +18,14 @@ void saveLogsOf(Site& site, const StoredPod& stored) {
   const LogLimits limits{.bytes = logShareOf(site, stored.run), .timeout = std::chrono::seconds(10)};
   const auto save = [&](const LogName& name, const LogLimits& how) {
     if (const auto text = readPodLog(site.cluster->api, name, how); text && !text->empty())
-      saved.keep(name, {*text, name.hasEnded});
+      keepLog(saved, name, *text, how);
   };
   const std::vector<LogName> names = stored.isGone ? std::vector<LogName>() : logsOfPod(stored.pod);
   for (const LogName& name : names) {
-    if (!name.hasEnded || !saved.find(name).value_or(LogKeeper::Kept()).isWhole) save(name, limits);
+    if (!name.ended || !saved.find(name).value_or(LogKeeper::Kept()).isWhole) save(name, limits);
   }
   // Its last words come in the moment before its log is deleted.
-  if (names.empty() || names.front().hasEnded || !deletionOf(stored.pod) || !followers.try_acquire()) return;
+  if (names.empty() || names.front().ended || !deletionOf(stored.pod) || !followers.try_acquire()) return;
   save(names.front(), {.bytes = limits.bytes, .timeout = std::chrono::minutes(2), .follows = true});
   followers.release();
 }
@@ -72,7 +59,8 @@ Result<void> SavedLogs::keepAgentsCopy(const LogName& name, std::string_view tex
 
 size_t logShareOf(Site& site, const std::string& run) {
   // Each may be there from the API and from an agent, and the bundles need room too.
-  const auto pods = static_cast<uint64_t>(std::max<int64_t>(site.store.countPodsOf(run), 1));
+  const auto pods =
+      static_cast<uint64_t>(std::max<int64_t>(site.store.countPodsOf(run, currentTime() - std::chrono::hours(1)), 1));
   return std::clamp<size_t>(site.runQuota() / 3 / pods, size_t{16} << 10U, LogLimits().bytes);
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "bundle/format.h"
 #include "kubernetes/follower.h"
 #include "os/small_files.h"
@@ -47,12 +48,14 @@ Result<std::unique_ptr<Cluster>> connectLazily(const KubernetesSettings& setting
 }
 
 void followCluster(Site& site, const std::stop_token& stop) {
-  while (!site.attempt("Kubernetes", [&] {
+  std::optional<ClusterWatcher> watcher;
+  std::string versions;
+  const auto keepWatching = [&] {
     if (const auto loaded = site.cluster->discovery.load(); !loaded) throw StoreError(loaded.error().message);
-    const ClusterWatcher watcher(site);
-    site.noteState("Kubernetes", {});
-    while (pauseFor(std::chrono::minutes(10), stop)) static_cast<void>(site.cluster->discovery.load());
-  }) && pauseFor(std::chrono::seconds(2), stop)) {
+    const std::string served = watchedVersionsOf(*site.cluster);
+    if (std::exchange(versions, served) != served || !watcher) watcher.emplace(site);
+  };
+  while (pauseFor(std::chrono::seconds(site.attempt("Kubernetes", keepWatching) ? 60 : 2), stop)) {
   }
 }
 
@@ -111,8 +114,10 @@ Result<void> runServer(const LoadedSettings& loaded) {
       makeOwnFolder(folder).and_then([&] { return lockFile(folder + "/server.lock", std::chrono::seconds(5)); });
   if (!lock) return tl::unexpected(lock.error());
   for (const AccessToken& token : settings.serve.tokens) {
-    if (const auto read = token.file.empty() ? "" : readRegularFile(token.file); !read)
-      return failure("serve.tokens: " + read.error().message);
+    const auto read = token.file.empty() ? token.token : readRegularFile(token.file);
+    if (!read) return failure("serve.tokens: " + read.error().message);
+    if (trim(*read).size() < AccessToken::kShortest)
+      return failure(fmt::format("serve.tokens: the token in {} needs at least 16 characters", token.file));
   }
   const auto stop = catchStopSignals();
   if (!stop) return tl::unexpected(stop.error());

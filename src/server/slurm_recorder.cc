@@ -10,6 +10,7 @@
 #include "investigate/monitoring.h"
 #include "investigate/rendering.h"
 #include "os/machine.h"
+#include "os/stop_signal.h"
 #include "server/node_reports.h"
 #include "server/revision.h"
 #include "server/run_judge.h"
@@ -125,8 +126,10 @@ std::optional<Instant> judgeSlurmJob(Site& site, const Investigator& investigato
     return due;
   }
   auto bundle = collectAsOwner(site, run);
-  if (!bundle && !run.isFinal) throw StoreError(fmt::format("job {}: {}", run.name, bundle.error().message));
-  if (!bundle) return due;
+  if (!bundle) {
+    say(fmt::format("job {} could not be collected: {}", run.name, bundle.error().message));
+    return due ? std::optional(std::min(*due, now + std::chrono::minutes(1))) : due;
+  }
   // The owner's process made it, and only the site's own rules may word advice.
   bundle->ruleFiles.clear();
   addNodeReports(site, run, now, *bundle);

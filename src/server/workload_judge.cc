@@ -37,9 +37,12 @@ bool addAgentEvidence(Site& site, std::span<const PodRecord> pods, Instant now, 
   bool hasAny = !held.empty();
   inquiry.look["held_devices"] = std::move(held);
   for (const auto& [node, pod] : firstOnNode) {
-    for (BundledFile& file :
-         agentsLookAt(site, node, machineOf(site, *pod), instantAt(*pod, "status.startTime").value_or(creationOf(*pod)),
-                      momentOf(*pod, now))) {
+    const Json machine = machineOf(site, *pod);
+    const Instant start = instantAt(*pod, "status.startTime").value_or(creationOf(*pod));
+    // A pod that lives on may have hung long after its last restart.
+    std::vector<BundledFile> files = agentsLookAt(site, node, machine, start, endOfPod(*pod).value_or(now));
+    if (files.empty()) files = agentsLookAt(site, node, machine, start, momentOf(*pod, now));
+    for (BundledFile& file : files) {
       inquiry.add(std::move(file));
       hasAny = true;
     }

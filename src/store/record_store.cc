@@ -13,14 +13,14 @@ CREATE TABLE runs (
   state TEXT NOT NULL, ended INTEGER, revision INTEGER NOT NULL DEFAULT 0, final INTEGER NOT NULL DEFAULT 0,
   announced_revision INTEGER NOT NULL DEFAULT 0, bytes INTEGER NOT NULL DEFAULT 0,
   due INTEGER, stirs INTEGER NOT NULL DEFAULT 0, troubled INTEGER NOT NULL DEFAULT 0,
-  summary TEXT, volumes TEXT, root TEXT);
+  logs_wanted INTEGER NOT NULL DEFAULT 0, summary TEXT, volumes TEXT, root TEXT);
 CREATE INDEX runs_by_name ON runs (name);
 CREATE INDEX runs_by_due ON runs (due, troubled, id) WHERE due IS NOT NULL;
 CREATE INDEX runs_by_end ON runs (ended) WHERE ended IS NOT NULL;
 CREATE TABLE pods (
   uid TEXT PRIMARY KEY, run TEXT NOT NULL, namespace TEXT NOT NULL, name TEXT NOT NULL, node TEXT NOT NULL,
-  program TEXT NOT NULL, ended INTEGER, gone INTEGER NOT NULL, health_changes TEXT, with_health TEXT, object TEXT NOT NULL);
-CREATE INDEX pods_by_run ON pods (run, gone, uid);
+  program TEXT NOT NULL, created INTEGER, ended INTEGER, gone INTEGER NOT NULL, health_changes TEXT, with_health TEXT, object TEXT NOT NULL);
+CREATE INDEX pods_by_run ON pods (run, ended, created);
 CREATE INDEX pods_by_name ON pods (name, run);
 CREATE INDEX pods_by_node ON pods (node, ended, run);
 CREATE INDEX pods_by_program ON pods (program, ended);
@@ -176,10 +176,12 @@ std::map<std::string, int64_t> RecordStore::countRunsByState() {
 
 void RecordStore::putPod(const StoredPod& pod, std::optional<Instant> ended, const std::string& program) {
   database_.run(
-      "REPLACE INTO pods (uid, run, namespace, name, node, program, ended, gone, health_changes, with_health, object) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "REPLACE INTO pods (uid, run, namespace, name, node, program, created, ended, gone, health_changes, with_health, "
+      "object) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       pod.uid, pod.run, textAt(pod.pod, "metadata.namespace"), textAt(pod.pod, "metadata.name"),
-      textAt(pod.pod, "spec.nodeName"), program, ended, pod.isGone, pod.healthChanges, pod.withHealth, pod.pod);
+      textAt(pod.pod, "spec.nodeName"), program, instantAt(pod.pod, "metadata.creationTimestamp"), ended, pod.isGone,
+      pod.healthChanges, pod.withHealth, pod.pod);
 }
 
 std::optional<StoredPod> RecordStore::pod(const std::string& uid) {
@@ -187,10 +189,12 @@ std::optional<StoredPod> RecordStore::pod(const std::string& uid) {
 }
 
 std::vector<StoredPod> RecordStore::podsOf(const std::string& run) {
-  // A Deployment's pods come and go without end.
-  return allOf(
-      database_.run("SELECT * FROM pods WHERE run = ? ORDER BY ended IS NOT NULL, ended DESC LIMIT 10000", run),
-      podOfRow);
+  // Those that had ended long before the newest was made are of attempts that no longer count.
+  return allOf(database_.run("SELECT * FROM pods WHERE run = ?1 AND (ended IS NULL OR ended > (SELECT max(created) "
+                             "FROM pods WHERE run = ?1) - ?2) "
+                             "ORDER BY created DESC LIMIT 20000",
+                             run, Duration(std::chrono::hours(1)).count()),
+               podOfRow);
 }
 
 std::vector<std::string> RecordStore::presentPods(const std::string& space) {
@@ -201,8 +205,9 @@ int64_t RecordStore::countPresentPods() {
   return countOf(database_.run("SELECT count(*) AS count FROM pods WHERE gone = 0"));
 }
 
-int64_t RecordStore::countPodsOf(const std::string& run) {
-  return countOf(database_.run("SELECT count(*) AS count FROM pods WHERE run = ? AND gone = 0", run));
+int64_t RecordStore::countPodsOf(const std::string& run, Instant endedSince) {
+  return countOf(database_.run("SELECT count(*) AS count FROM pods WHERE run = ? AND (ended IS NULL OR ended > ?)", run,
+                               endedSince));
 }
 
 std::vector<StoredPod> RecordStore::earlierPods(const StoredPod& pod, const std::string& program, Instant before) {
@@ -219,10 +224,15 @@ void RecordStore::wantLogs(const StoredPod& pod, Instant now) {
       "INSERT INTO wanted_logs (uid, state, urgent) VALUES (?, 'wanted', 1) ON CONFLICT DO UPDATE SET state = "
       "'wanted', urgent = 1",
       pod.uid);
+  if (database_
+          .run("UPDATE runs SET logs_wanted = ? WHERE id = ? AND logs_wanted < ? RETURNING id", now, pod.run,
+               now - std::chrono::minutes(2))
+          .empty())
+    return;
   database_.run(
-      "INSERT INTO wanted_logs (uid, state, urgent) SELECT uid, 'wanted', 0 FROM pods WHERE run = ?1 AND gone = 0 "
-      "ON CONFLICT DO UPDATE SET state = 'wanted', urgent = 0 WHERE state = 'saved' AND taken < ?2",
-      pod.run, now - std::chrono::minutes(5));
+      "INSERT INTO wanted_logs (uid, state, urgent) SELECT uid, 'wanted', 0 FROM pods WHERE run = ? AND ended IS NULL "
+      "ON CONFLICT DO UPDATE SET state = 'wanted', urgent = 0 WHERE state = 'saved'",
+      pod.run);
 }
 
 std::optional<StoredPod> RecordStore::takeWantedLogs(Instant now) {
@@ -306,10 +316,15 @@ void RecordStore::pruneObjects(Instant now, Duration keep, Duration keepReports)
   database_.run("PRAGMA incremental_vacuum");
 }
 
+uint64_t RecordStore::ownBytes() {
+  return static_cast<uint64_t>(
+      countOf(database_.run("SELECT (page_count - freelist_count) * page_size AS count FROM pragma_page_count, "
+                            "pragma_freelist_count, pragma_page_size")));
+}
+
 uint64_t RecordStore::bytes() {
-  return static_cast<uint64_t>(countOf(database_.run(
-      "SELECT (SELECT coalesce(sum(bytes), 0) FROM runs) + (page_count - freelist_count) * page_size AS count "
-      "FROM pragma_page_count, pragma_freelist_count, pragma_page_size")));
+  return ownBytes() +
+         static_cast<uint64_t>(countOf(database_.run("SELECT coalesce(sum(bytes), 0) AS count FROM runs")));
 }
 
 }  // namespace inquest

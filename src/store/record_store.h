@@ -45,7 +45,7 @@ class RecordStore {
   void wantLogs(const StoredPod& pod, Instant now);
   std::optional<StoredPod> takeWantedLogs(Instant now);
   void markLogsSaved(const std::string& uid);
-  int64_t countPodsOf(const std::string& run);
+  int64_t countPodsOf(const std::string& run, Instant endedSince);
 
   void putObject(const StoredObject& object);
   /// In the order in which they were seen.
@@ -61,7 +61,8 @@ class RecordStore {
   void removeRun(const std::string& id);
   /// Removes what no run can need any more.
   void pruneObjects(Instant now, Duration keep, Duration keepReports);
-  /// The runs' folders and this file.
+  uint64_t ownBytes();
+  /// With the runs' folders.
   uint64_t bytes();
 
  private:

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text_ends.h"
 #include "base/url.h"
 #include "os/small_files.h"
 
@@ -42,6 +43,7 @@ std::string RunFolder::latestBundle() const {
 
 uint64_t RunFolder::trim(uint64_t quota) const {
   constexpr size_t kMostRevisions = 10;
+  constexpr uint64_t kLeastOfALog = 8192;
   const std::vector<std::string> bundles = bundlesIn(path_);
   std::vector<std::pair<std::optional<Instant>, std::string>> logs;
   for (const std::string& name : namesIn(path_ + "/logs")) logs.emplace_back(modificationTime(log(name)), log(name));
@@ -55,6 +57,17 @@ uint64_t RunFolder::trim(uint64_t quota) const {
   };
   for (size_t index = 1; index + 1 < bundles.size(); ++index) {
     if (size > quota || bundles.size() - index >= kMostRevisions) drop(bundles[index]);
+  }
+  // Any log may be the culprit's, so each keeps its ends.
+  uint64_t others = size;
+  for (const auto& [time, path] : logs) others -= std::min(others, sizeOfFile(path));
+  const uint64_t share = std::max<uint64_t>((quota - std::min(quota, others)) / (logs.size() + 1), kLeastOfALog);
+  for (const auto& [time, path] : logs) {
+    const uint64_t before = sizeOfFile(path);
+    if (size > quota && before > share && readRegularFile(path).and_then([&, &file = path](const std::string& text) {
+          return replaceFile(file, endsOf(text, share));
+        }))
+      size -= before - std::min(before, sizeOfFile(path));
   }
   for (const auto& [time, path] : logs) {
     if (size > quota) drop(path);

@@ -20,8 +20,8 @@ class RunFolder {
   std::string report() const { return path_ + "/report.json"; }
   std::string log(const std::string& name) const { return path_ + "/logs/" + name; }
 
-  /// Removes older revisions and then the oldest logs, until it fits. The first and the latest bundle always stay.
-  /// Gives its size.
+  /// Removes older revisions, then the middles of the logs, then the oldest logs, until it fits. The first and the
+  /// latest bundle always stay. Gives its size.
   uint64_t trim(uint64_t quota) const;
   void remove() const;
 

@@ -135,7 +135,14 @@ int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
                   .empty() ||
              isOneOf(word, {"--version", "--help", "-h"});
     };
-    if (isPlugin && !arguments.empty() && std::ranges::none_of(arguments, isCommand))
+    // A namespace may be called "agent".
+    size_t first = 0;
+    while (first < arguments.size() && arguments[first].starts_with('-') && !isCommand(arguments[first])) {
+      const bool takesValue = isOneOf(
+          arguments[first], {"-n", "--namespace", "--context", "--kubeconfig", "--format", "--config", "--rules"});
+      first += takesValue ? 2 : 1;
+    }
+    if (isPlugin && !arguments.empty() && (first >= arguments.size() || !isCommand(arguments[first])))
       arguments.insert(arguments.begin(), "diagnose");
     status = line.run(std::move(arguments));
   } catch (const std::exception& error) {

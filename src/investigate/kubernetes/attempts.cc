@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "kubernetes/object_facts.h"
+#include "readers/kubernetes/objects.h"
 
 namespace inquest {
 namespace {
@@ -87,7 +88,7 @@ bool workloadHasEnded(const WorkloadObjects& objects, Instant now) {
   for (const PodRecord& record : objects.pods) {
     for (const Json& container : itemsAt(record.pod, "status.containerStatuses")) {
       if (!record.isGone && textAt(container, "state.waiting.reason") == "CrashLoopBackOff" &&
-          restartsOf(record.pod) >= kLoopingRestarts)
+          integerAt(container, "restartCount") >= kLoopingRestarts && !isSidecar(record.pod, textAt(container, "name")))
         return true;
     }
     const bool mayBeReplaced =

@@ -77,8 +77,7 @@ void pointToOwner(const Json& root, Report& report) {
 /// DRA health shows only in the pods that hold the device.
 void addPodsWithBadDevices(const Cluster& cluster, const std::string& node, WorkloadObjects& objects) {
   const auto holdsBadDevice = [](const Json& pod) {
-    return phaseOf(pod) == "Running" &&
-           contains(packJson(valueAt(pod, "status.containerStatuses")), R"("health":"Unhealthy")");
+    return phaseOf(pod) == "Running" && showsHealth(pod, "Unhealthy");
   };
   for (const Json& pod :
        objects.take(cluster.api.list({podsResource()}, {{"fieldSelector", "spec.nodeName=" + node}}, holdsBadDevice),

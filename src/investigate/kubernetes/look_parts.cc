@@ -14,6 +14,9 @@ JsonArray listOf(std::set<std::string> names) {
   return jsonArray(names, std::identity());
 }
 
+/// A deletion that was only inferred from the pod's absence has no grace period.
+bool wasSeenDeleted(const Json& pod) { return integerAt(pod, "metadata.deletionGracePeriodSeconds").has_value(); }
+
 JsonObject placeOfPods(std::span<const Json> pods, const std::vector<Json>& nodes) {
   std::set<std::string> names;
   std::set<std::string> types;
@@ -80,12 +83,22 @@ JsonArray deletedPodsOf(std::span<const PodRecord> pods) {
   JsonArray deleted;
   for (const PodRecord& record : pods) {
     const auto time = deletionOf(record.pod);
-    // Of a pod that is known only from its events, nothing says whether it had ended first.
-    if (time && *time < firstTrouble && *time <= endOfPod(record.pod) && revisionOf(record.pod) > 0 &&
+    if (time && *time < firstTrouble && *time <= endOfPod(record.pod) && wasSeenDeleted(record.pod) &&
         deleted.size() < kMostDeleted)
       deleted.emplace_back(JsonObject{{"pod", objectName(record.pod)}, {"time", formatRfc3339(*time)}});
   }
   return deleted;
+}
+
+JsonArray vanishedPodsOf(std::span<const PodRecord> pods) {
+  JsonArray vanished;
+  for (const PodRecord& record : pods) {
+    if (podHasEnded(record.pod)) continue;
+    if (!record.isGone) return {};
+    if (!wasSeenDeleted(record.pod) && vanished.empty())
+      vanished.emplace_back(JsonObject{{"pod", objectName(record.pod)}});
+  }
+  return vanished;
 }
 
 JsonObject requestOf(const Json& pod, size_t waitingPods, std::span<const Json> claims) {

@@ -63,7 +63,7 @@ std::string describeProbe(const JsonObject& facts) {
 bool isRootCause(const Report& report) {
   const Verdict& verdict = report.verdict;
   const bool isFromNode = verdict.at.source.starts_with("nodes/") || verdict.rule.ends_with("_pod_down") ||
-                          verdict.rule.starts_with("probe.");
+                          verdict.rule.starts_with("probe.gpu");
   switch (verdict.cause) {
     case Cause::kDriverMismatch:
     case Cause::kDriverMissing:

@@ -75,13 +75,8 @@ Result<std::string> fetchOneLog(const ApiClient& api, const LogTask& task, LogKe
   // By now its name may be another pod's.
   const auto served = task.record->isGone ? tl::unexpected(ApiError{404, "Kubernetes deletes a log with its pod"})
                                           : readPodLog(api, task.name, task.limits);
-  if (served && (!served->empty() || !kept)) {
-    if (keeper == nullptr) return *served;
-    keeper->keep(task.name, {*served, task.name.hasEnded && !task.limits.lines});
-    // The keeper may have what was rotated away.
-    const auto joined = keeper->find(task.name);
-    return joined && joined->text.size() > served->size() ? endsOf(joined->text, task.limits.bytes) : *served;
-  }
+  if (served && (!served->empty() || !kept))
+    return keeper == nullptr ? *served : keepLog(*keeper, task.name, *served, task.limits);
   std::string why = served ? "it is empty" : served.error().message;
   if (!served && served.error().status / 100 == 5)
     why = fmt::format("the kubelet of {} does not answer", nodeOfPod(pod));
@@ -97,6 +92,14 @@ Result<std::string> fetchOneLog(const ApiClient& api, const LogTask& task, LogKe
 }
 
 }  // namespace
+
+std::string keepLog(LogKeeper& keeper, const LogName& name, std::string served, const LogLimits& limits) {
+  // After a rotation the cluster serves only the newest file.
+  if (auto kept = keeper.find(name); kept && firstTimeIn(kept->text) < firstTimeIn(served))
+    served = endsOf(joinedLogs(std::move(kept->text), served), std::max(limits.bytes, served.size()));
+  keeper.keep(name, {served, name.ended && !limits.lines});
+  return served;
+}
 
 Sources fetchRunLogs(const ApiClient& api, std::span<const PodRecord> pods, std::span<const Json> nodes,
                      LogBudget budget, LogKeeper* keeper, const Settings& settings) {

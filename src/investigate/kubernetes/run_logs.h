@@ -26,6 +26,9 @@ class LogKeeper {
   virtual void keep(const LogName& name, const Kept& log) = 0;
 };
 
+/// Keeps what was served together with what was kept of its earlier part, and gives both.
+std::string keepLog(LogKeeper& keeper, const LogName& name, std::string served, const LogLimits& limits);
+
 struct LogBudget {
   size_t bytes = size_t{512} << 20U;
   /// Only the ends of a few logs, to see whether a run still moves.

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "investigate/kubernetes/attempts.h"
+#include "investigate/kubernetes/bearing.h"
 #include "investigate/kubernetes/look_parts.h"
 #include "investigate/kubernetes/node_steps.h"
 #include "investigate/monitoring.h"
@@ -18,20 +19,6 @@ namespace {
 constexpr size_t kMostSuspects = 4;
 
 bool hasFailed(const Report& report) { return report.verdict.cause != Cause::kHealthy; }
-
-/// A node's events stay for an hour after it has got over them.
-std::vector<Json> standingEventsOf(const WorkloadObjects& objects, const std::set<std::string>& nodes,
-                                   std::optional<Instant> end) {
-  std::vector<Json> events;
-  for (const Json& event : objects.nodeEvents) {
-    const std::string name = textAt(event, "involvedObject.name");
-    const auto node = std::ranges::find(objects.nodes, name, objectName);
-    const bool matters = end ? std::chrono::abs(timeOfEvent(event) - *end) < std::chrono::minutes(15)
-                             : node == objects.nodes.end() || !conditionHolds(*node, "Ready");
-    if (nodes.contains(name) && matters) events.push_back(event);
-  }
-  return events;
-}
 
 void addMonitoring(const Report& report, const Settings& settings, std::optional<Instant> sharedSince, Instant now,
                    Inquiry& inquiry) {
@@ -111,7 +98,12 @@ class AttemptTriage {
         fetchRunLogs(cluster_.api, pods_, objects_.nodes, recollection_.budget, recollection_.logs, request_.settings);
     const std::string seen = fmt::format("{}, {} and {}", counted(pods_.size(), "pod"), counted(events, "event"),
                                          counted(logs.texts.size(), "log"));
-    for (BundledFile& file : logs.texts) inquiry->add(std::move(file));
+    std::optional<Instant> lastOutput;
+    for (BundledFile& file : logs.texts) {
+      lastOutput = std::max(lastOutput, lastTimeIn(file.text));
+      inquiry->add(std::move(file));
+    }
+    inquiry->look["last_output"] = orNull(lastOutput);
     inquiry->addGaps(logs.gaps);
     noteStep(*inquiry, "pods", {}, seen);
     return inquiry->report();
@@ -164,20 +156,21 @@ class AttemptTriage {
  private:
   size_t addPodsAndEvents(bool isCurrent) {
     std::vector<Json> pods;
-    std::set<std::string> uids;
+    std::map<std::string, const Json*> byUid;
     std::set<std::string> claimNames;
     JsonArray changes;
     for (const PodRecord& record : pods_) {
       if (record.withHealth.is_object()) pods.push_back(record.withHealth);
       pods.push_back(record.pod);
-      uids.insert(objectUid(record.pod));
+      byUid[objectUid(record.pod)] = &record.pod;
       for (std::string& name : claimsOf(record.pod)) claimNames.insert(std::move(name));
       changes.insert(changes.end(), record.healthChanges.begin(), record.healthChanges.end());
     }
     std::vector<Json> events;
     std::ranges::copy_if(objects_.events, std::back_inserter(events), [&](const Json& event) {
-      return textAt(event, "involvedObject.kind") == "Pod" ? uids.contains(textAt(event, "involvedObject.uid"))
-                                                           : isCurrent && !ownerSucceeded(objects_.root);
+      return textAt(event, "involvedObject.kind") == "Pod"
+                 ? stillBearsOn(event, byUid[textAt(event, "involvedObject.uid")])
+                 : isCurrent && !ownerSucceeded(objects_.root);
     });
     std::ranges::stable_sort(events, {},
                              [](const Json& event) { return std::pair(timeOfEvent(event), revisionOf(event)); });
@@ -193,7 +186,10 @@ class AttemptTriage {
     inquiry->addObjects("claims.json", claims);
     inquiry->addObjects("slices.json", slices);
     inquiry->look["health_changes"] = std::move(changes);
-    if (!ownerHasEnded(objects_.root) || !isCurrent) inquiry->look["deleted_pods"] = deletedPodsOf(pods_);
+    if (!ownerHasEnded(objects_.root) || !isCurrent) {
+      inquiry->look["deleted_pods"] = deletedPodsOf(pods_);
+      inquiry->look["vanished_pods"] = vanishedPodsOf(pods_);
+    }
     return events.size();
   }
 
@@ -201,8 +197,16 @@ class AttemptTriage {
     if (nodeNames_.empty()) return;
     inquiry->addGaps(nodeGaps);
     const Citation before = inquiry->report().verdict.at;
-    inquiry->addObjects("nodes.json", nodes);
-    inquiry->addObjects("node-events.json", standingEventsOf(objects_, nodeNames_, inquiry->report().run.end));
+    std::vector<Json> events = standingEventsOf(objects_, nodeNames_, inquiry->report().run.end);
+    std::vector<Json> bearing = nodes;
+    dropLaterOutages(pods_, bearing, events);
+    if (recollection_.isForOwner) {
+      std::erase_if(events, [&](const Json& event) {
+        return !inquiry->knows(textAt(event, "reason") + ": " + textAt(event, "message"));
+      });
+    }
+    inquiry->addObjects("nodes.json", bearing);
+    inquiry->addObjects("node-events.json", events);
     std::vector<Json> latest(nodes.rbegin(), nodes.rend());
     latest.erase(std::ranges::unique(latest, {}, objectName).begin(), latest.end());
     if (nodes.empty() && !nodeGaps.empty()) {

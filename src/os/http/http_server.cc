@@ -97,6 +97,9 @@ class Exchange {
   std::string unparsed_;
 };
 
+/// IPv6's takes IPv4 too, where the machine has both.
+std::string anyAddress() { return Descriptor(socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)) ? "::" : "0.0.0.0"; }
+
 class ThreadedServer final : public HttpServer {
  public:
   ThreadedServer(const tcp::endpoint& endpoint, HttpServerOptions options, std::unique_ptr<TlsIdentity> tls,
@@ -178,7 +181,7 @@ Result<std::unique_ptr<HttpServer>> HttpServer::start(const HttpServerOptions& o
   std::string host = address.substr(0, colon);
   std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
   ErrorCode error;
-  const auto ip = boost::asio::ip::make_address(host.empty() ? "0.0.0.0" : host, error);
+  const auto ip = boost::asio::ip::make_address(host.empty() ? anyAddress() : host, error);
   if (error || !port || *port < 0 || *port > UINT16_MAX)
     return failure(
         fmt::format("cannot listen on '{}': expected an address and a port, such as 127.0.0.1:9877", address));

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "readers/kubernetes/objects.h"
 
@@ -46,8 +48,15 @@ void readOwner(const JsonDocument& owner, Notes& notes) {
       workload.end = said.time;
       if (!notes.addEventIfKnown(workload, said)) notes.addEvent(workload, "kubernetes.container_failed", said);
     } else if (holds == isOneOf(type, {"ReplicaFailure", "Evicted", "Unschedulable"})) {
-      notes.addEventIfKnown(workload, said);
+      if (!notes.addEventIfKnown(workload, said) && holds && type == "Evicted")
+        notes.addEvent(workload, "kubernetes.kueue_evicted", said);
     }
+  }
+  for (const Json& check : itemsAt(owner.value, "status.admissionChecks")) {
+    if (textAt(check, "state") == "Ready" || !workload.segment.observations.empty()) continue;
+    Statement said = statementOf(owner, check, "lastTransitionTime");
+    said.text = fmt::format("The check {} is {}: {}", textAt(check, "name"), textAt(check, "state"), said.text);
+    notes.addEvent(workload, "kubernetes.kueue_check", std::move(said));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "readers/kubernetes/objects.h"
 
 namespace inquest {
@@ -15,9 +16,16 @@ void judgeAllocatable(std::string_view resource, int64_t capacity, int64_t alloc
 
 void readNode(const JsonDocument& node, Notes& notes) {
   const std::string name = textAt(node.value, "metadata.name");
+  // A machine that an autoscaler is removing falls silent on purpose.
+  const bool isBeingRemoved =
+      !textAt(node.value, "metadata.deletionTimestamp").empty() ||
+      std::ranges::any_of(itemsAt(node.value, "spec.taints"), [](const Json& taint) {
+        return isOneOf(textAt(taint, "key"),
+                       {"karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"});
+      });
   for (const Json& condition : itemsAt(node.value, "status.conditions")) {
     const bool isGood = (textAt(condition, "type") == "Ready") == (textAt(condition, "status") == "True");
-    if (isGood) continue;
+    if (isGood || (isBeingRemoved && textAt(condition, "status") == "Unknown")) continue;
     Statement said = statementOf(node, condition, "lastTransitionTime");
     said.node = name;
     notes.addFaultIfKnown(std::move(said));

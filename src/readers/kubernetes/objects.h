@@ -26,6 +26,10 @@ void readAutoscalerEvent(const std::string& reason, const Statement& said, Notes
 /// "Reason: message" of a condition, a container's state or a status, at the time under `timeKey`.
 Statement statementOf(const JsonDocument& document, const Json& part, std::string_view timeKey);
 
+/// Whether the container holds no accelerator, and runs beside one that does and is running or has ended. Its failure
+/// is then not the run's.
+bool isSidecar(const Json& pod, const std::string& container);
+
 std::string_view ruleForExitCode(int64_t code);
 
 /// "nvidia.com/gpu", "nvidia.com/mig-1g.10gb", "amd.com/gpu", "google.com/tpu".

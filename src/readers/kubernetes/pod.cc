@@ -24,17 +24,22 @@ std::string runOfPod(const Json& pod) {
   return name.empty() ? textAt(pod, "metadata.name") : name;
 }
 
+bool limitsAccelerator(const Json& container) {
+  const JsonObject* limits = valueAt(container, "resources.limits").if_object();
+  return limits != nullptr && std::ranges::any_of(*limits, [](const auto& limit) {
+           return isAcceleratorResource(limit.key()) && textAt(limit.value(), "") != "0";
+         });
+}
+
+bool holdsAccelerator(const Json& container) {
+  return limitsAccelerator(container) || !itemsAt(container, "resources.claims").empty();
+}
+
 void readPodSpec(const Json& pod, Workload& workload) {
   workload.modelRevision = metadataEntry(pod, {"inquest/model-revision"});
   for (const Json& container : itemsAt(pod, "spec.containers")) {
-    bool usesGpu = !itemsAt(container, "resources.claims").empty();
-    if (const JsonObject* limits = valueAt(container, "resources.limits").if_object()) {
-      for (const auto& limit : *limits) {
-        if (isAcceleratorResource(limit.key()) && textAt(limit.value(), "") != "0")
-          usesGpu = workload.asksForGpu = true;
-      }
-    }
-    if (usesGpu || workload.image.empty()) workload.image = textAt(container, "image");
+    workload.asksForGpu = workload.asksForGpu || limitsAccelerator(container);
+    if (holdsAccelerator(container) || workload.image.empty()) workload.image = textAt(container, "image");
     for (const Json& variable : itemsAt(container, "env")) {
       const std::string name = textAt(variable, "name");
       if (isOneOf(name, {"INQUEST_MODEL_REVISION", "MODEL_REVISION"}) && workload.modelRevision.empty())
@@ -78,6 +83,7 @@ void readContainers(const JsonDocument& pod, Workload& workload, Notes& notes) {
   for (const std::string_view list : {"status.initContainerStatuses", "status.containerStatuses"}) {
     for (const Json& container : itemsAt(pod.value, list)) {
       readHealth(pod, container, workload);
+      if (isSidecar(pod.value, textAt(container, "name"))) continue;
       const Json& ended = valueAt(container, "state.terminated");
       const bool hasRecovered =
           textAt(container, "ready") == "true" && textAt(container, "lastState.terminated.reason") != "OOMKilled";
@@ -100,6 +106,20 @@ RunState stateOfPhase(const std::string& phase) {
 }
 
 }  // namespace
+
+bool isSidecar(const Json& pod, const std::string& container) {
+  bool mainHasRun = false;
+  for (const Json& other : itemsAt(pod, "spec.containers")) {
+    if (!holdsAccelerator(other)) continue;
+    if (textAt(other, "name") == container) return false;
+    for (const Json& status : itemsAt(pod, "status.containerStatuses")) {
+      if (textAt(status, "name") == textAt(other, "name"))
+        mainHasRun = mainHasRun || valueAt(status, "state.running").is_object() ||
+                     integerAt(status, "state.terminated.exitCode") > 0;
+    }
+  }
+  return mainHasRun;
+}
 
 std::string_view ruleForExitCode(int64_t code) {
   if (code == 137 || code == 143) return "kubernetes.container_killed";

@@ -29,6 +29,11 @@ void readAutoscalerEvent(const std::string& reason, const Statement& said, Notes
   if (reason == "TriggeredScaleUp" || (reason == "Nominated" && contains(said.text, "nodeclaim/"))) {
     addWaitNote(WaitNote::From::kAutoscaler, said,
                 "A new node has been asked for; wait for it to join, which takes some minutes", notes);
+  } else if (isOneOf(reason, {"InsufficientCapacityError", "FailedScaleUp"})) {
+    addWaitNote(
+        WaitNote::From::kAutoscaler, said,
+        "The cloud refused the new node; allow more zones or instance types, or have the account's quota raised",
+        notes);
   } else if (reason == "NotTriggerScaleUp" ||
              (reason == "FailedScheduling" && contains(said.text, "Failed to schedule pod"))) {
     const size_t why = said.text.find(reason == "FailedScheduling" ? ", " : "scale-up");

@@ -53,6 +53,11 @@ void readLookRun(const JsonDocument& document, Notes& notes) {
         pod, "kubernetes.pod_deleted",
         {document.lineOf(pod.pod, "deleted_pods"), pod.pod + " was deleted", parseTime(textAt(deleted, "time"))});
   }
+  for (const Json& vanished : itemsAt(value, "vanished_pods")) {
+    Workload& pod = addLookPod(document, vanished, notes);
+    notes.addEvent(pod, "kubernetes.pod_vanished",
+                   {document.lineOf(pod.pod, "vanished_pods"), pod.pod + " is gone, and its end was not seen"});
+  }
   for (const Json& held : itemsAt(value, "held_devices")) {
     Workload& pod = addLookPod(document, held, notes);
     pod.nodes = {textAt(held, "node")};
@@ -127,7 +132,8 @@ bool readLook(const JsonDocument& document, Notes& notes) {
             textAt(value, "final") != "false",
             secondsAt(value, "stall_after_seconds"),
             secondsAt(value, "wait_after_seconds"),
-            instantAt(value, "quiet_since")};
+            instantAt(value, "quiet_since"),
+            instantAt(value, "last_output")};
   for (const Json& step : itemsAt(value, "steps"))
     look.steps.push_back({textAt(step, "name"),
                           enumNamed<TriageOutcome>(textAt(step, "outcome")).value_or(TriageOutcome::kClear),

@@ -19,6 +19,7 @@ void readLookProbe(const JsonDocument& document, const Json& probe, Notes& notes
   notes.log().hasKernelLines |= textAt(probe, "kernel_log") == "true";
   const std::string tool = textAt(probe, "nvidia_smi");
   if (tool == "hung") add("probe.no_answer", "nvidia_smi", "nvidia-smi gave no answer in 20 s");
+  if (tool == "failed") add("probe.tool_failed", "nvidia_smi", "nvidia-smi failed");
   if (tool == "absent") add("probe.no_tool", "nvidia_smi", "nvidia-smi is not on the node");
   if (tool == "answered" && textAt(probe, "persistence_daemon") == "stopped")
     add("check.no_persistence", "persistence_daemon", "nvidia-persistenced is not running");

@@ -20,7 +20,8 @@ struct GpuHistory {
   std::map<std::string, Samples> metrics;
 };
 
-void addSamples(const Json& series, Samples& samples, Instant& firstSeen) {
+Samples samplesOf(const Json& series) {
+  Samples samples;
   constexpr double kFirstPlaceholder = 0x7ffffff0;
   for (const Json& sample : itemsAt(series, "values")) {
     const auto pair = itemsAt(sample, "");
@@ -32,8 +33,8 @@ void addSamples(const Json& series, Samples& samples, Instant& firstSeen) {
     if (!(value >= 0 && value < kFirstPlaceholder && seconds > 0 && seconds < 1e10)) continue;
     const Instant time(std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000)));
     samples[time] = value;
-    firstSeen = std::min(firstSeen, time);
   }
+  return samples;
 }
 
 std::string_view ruleForRise(std::string_view metric) {
@@ -98,7 +99,8 @@ bool readDcgmSeries(const JsonDocument& document, Notes& notes) {
     const std::string name = textAt(labels, "__name__");
     const std::string uuid = textAt(labels, "UUID");
     if (!name.starts_with(kPrefix) || uuid.empty()) continue;
-    GpuHistory& gpu = gpus[uuid];
+    // Two exporters of one GPU may each remember another Xid.
+    GpuHistory& gpu = gpus[fmt::format("{} {} {}", uuid, textAt(labels, "job"), textAt(labels, "instance"))];
     gpu.device.fillFrom({uuid,
                          canonicalPci(textAt(labels, "pci_bus_id")),
                          {},
@@ -108,13 +110,17 @@ bool readDcgmSeries(const JsonDocument& document, Notes& notes) {
       if (gpu.node.empty() && !contains(textAt(labels, label), "dcgm")) gpu.node = textAt(labels, label);
     }
     if (gpu.line == 0) gpu.line = document.lineOf(uuid);
-    addSamples(series, gpu.metrics[name.substr(kPrefix.size())], gpu.firstSeen);
+    const Samples own = samplesOf(series);
+    if (own.empty()) continue;
+    gpu.metrics[name.substr(kPrefix.size())].insert(own.begin(), own.end());
+    gpu.firstSeen = std::min(gpu.firstSeen, own.begin()->first);
     const std::string prefix = textAt(labels, "exported_pod").empty() ? "" : "exported_";
     if (const std::string pod = textAt(labels, prefix + "pod"); !pod.empty())
-      notes.log().podDevices.push_back({textAt(labels, prefix + "namespace"), pod, gpu.device});
+      notes.log().podDevices.push_back(
+          {textAt(labels, prefix + "namespace"), pod, gpu.device, own.begin()->first, own.rbegin()->first});
   }
   MemoryPeak peak;
-  for (auto& [uuid, gpu] : gpus) {
+  for (auto& [key, gpu] : gpus) {
     notes.addDevice({gpu.node, gpu.device, false, 0, gpu.line});
     for (const auto& [metric, samples] : gpu.metrics) readChanges(gpu, metric, samples, notes);
     findMemoryPeak(gpu, notes.log().source, peak);
