@@ -71,24 +71,55 @@ class Api:
         return answer
 
     def lists(self) -> int:
-        return sum(map(int, re.findall(r'^apiserver_request_total\{.*verb="LIST".*\} (\d+)', self.text("GET", "/metrics"), re.M)))
+        return sum(
+            map(
+                int,
+                re.findall(r'^apiserver_request_total\{.*verb="LIST".*\} (\d+)', self.text("GET", "/metrics"), re.M),
+            )
+        )
 
     def set_state(self, pod: str, has_failed: bool) -> None:
         if has_failed:
             Kubelet.failed.add(pod)
         ended = {"terminated": {"exitCode": 1, "reason": "Error", "finishedAt": now()}}
-        container = {"name": "trainer", "image": "trainer", "ready": not has_failed, "state": ended if has_failed else {"running": {}}}
+        container = {
+            "name": "trainer",
+            "image": "trainer",
+            "ready": not has_failed,
+            "state": ended if has_failed else {"running": {}},
+        }
         status = {"phase": "Failed" if has_failed else "Running", "startTime": now(), "containerStatuses": [container]}
         self.text("PATCH", f"{SPACE}/pods/{pod}/status", {"status": status})
 
     def add_job(self, name: str, pods: int) -> None:
         variables = [{"name": f"NCCL_SETTING_{number}", "value": "x" * 40} for number in range(30)]
-        container = {"name": "trainer", "image": "trainer", "env": variables, "resources": {"limits": {"nvidia.com/gpu": 8}}}
+        container = {
+            "name": "trainer",
+            "image": "trainer",
+            "env": variables,
+            "resources": {"limits": {"nvidia.com/gpu": 8}},
+        }
         spec = {"restartPolicy": "Never", "containers": [container]}
-        job = json.loads(self.text("POST", "/apis/batch/v1/namespaces/default/jobs", {"metadata": {"name": name}, "spec": {"template": {"spec": spec}}}))
-        owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": job["metadata"]["uid"], "controller": True}
+        job = json.loads(
+            self.text(
+                "POST",
+                "/apis/batch/v1/namespaces/default/jobs",
+                {"metadata": {"name": name}, "spec": {"template": {"spec": spec}}},
+            )
+        )
+        owner = {
+            "apiVersion": "batch/v1",
+            "kind": "Job",
+            "name": name,
+            "uid": job["metadata"]["uid"],
+            "controller": True,
+        }
         for number in range(pods):
-            metadata = {"name": f"{name}-{number}", "labels": job["spec"]["template"]["metadata"]["labels"], "ownerReferences": [owner]}
+            metadata = {
+                "name": f"{name}-{number}",
+                "labels": job["spec"]["template"]["metadata"]["labels"],
+                "ownerReferences": [owner],
+            }
             self.text("POST", f"{SPACE}/pods", {"metadata": metadata, "spec": spec | {"nodeName": "stand-in"}})
             self.set_state(f"{name}-{number}", has_failed=False)
 
@@ -115,13 +146,21 @@ def compare_with_kubectl(api: Api, inquest: str) -> bool:
     ways = {
         "inquest": [inquest, "diagnose", "job/large", "--format", "json"],
         "kubectl logs -l": ["sh", "-c", f"{objects}; kubectl logs -l job-name=large --prefix --timestamps --tail=2000"],
-        "kubectl logs, 32 at once": ["sh", "-c", f"{objects}; kubectl get pods -l job-name=large -o name | xargs -P32 -n1 kubectl logs --timestamps --tail=2000"],
+        "kubectl logs, 32 at once": [
+            "sh",
+            "-c",
+            f"{objects}; kubectl get pods -l job-name=large -o name | xargs -P32 -n1 kubectl logs --timestamps --tail=2000",
+        ],
     }
     before = api.lists()
     found = measure(ways["inquest"])
     lists = api.lists() - before
     report = json.loads(found.output)
-    is_right = (report["verdict"]["cause"], report["verdict"]["pod"], len(report["allocation"])) == ("gpu_oom", "large-300", JOB_PODS)
+    is_right = (report["verdict"]["cause"], report["verdict"]["pod"], len(report["allocation"])) == (
+        "gpu_oom",
+        "large-300",
+        JOB_PODS,
+    )
     rounds = [{name: measure(command).seconds for name, command in ways.items()} for _ in range(3)]
     seconds = {name: statistics.median(one[name] for one in rounds) for name in ways}
     ours = seconds.pop("inquest")
@@ -140,14 +179,20 @@ def seconds_until(condition: Callable[[], bool]) -> float:
 
 def load_server(api: Api, inquest: str, folder: Path) -> bool:
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda job: api.add_job(f"job{job}", -(-(FOLLOWED_PODS - JOB_PODS) // FAILURES)), range(FAILURES)))
+        list(
+            pool.map(lambda job: api.add_job(f"job{job}", -(-(FOLLOWED_PODS - JOB_PODS) // FAILURES)), range(FAILURES))
+        )
     env = os.environ | {"INQUEST_STATE_DIR": str(folder / "state"), "INQUEST_SERVE_SCHEDULERS": "kubernetes"}
-    with subprocess.Popen([inquest, "serve", "--listen", "127.0.0.1:0"], env=env, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [inquest, "serve", "--listen", "127.0.0.1:0"], env=env, stderr=subprocess.PIPE, text=True
+    ) as server:
         assert server.stderr
         url = server.stderr.readline().split()[-1]
 
         def runs() -> list[Json]:
-            listed: list[Json] = json.loads(measure([inquest, "runs", "--server", url, "--limit=1000", "--format=json"]).output)["runs"]
+            listed: list[Json] = json.loads(
+                measure([inquest, "runs", "--server", url, "--limit=1000", "--format=json"]).output
+            )["runs"]
             return [run for run in listed if run["name"] != "large"]
 
         def recorded() -> int:
@@ -166,7 +211,9 @@ def load_server(api: Api, inquest: str, folder: Path) -> bool:
             server.terminate()
     listing = measure(["kubectl", "get", "pods", "-o", "json"])
     pods = len(json.loads(listing.output)["items"])
-    print(f"{pods} pods followed after {synced:.0f} s; peak {peak:.0f} MB, {peak / listing.megabytes:.2f} of kubectl's to list them")
+    print(
+        f"{pods} pods followed after {synced:.0f} s; peak {peak:.0f} MB, {peak / listing.megabytes:.2f} of kubectl's to list them"
+    )
     print(f"  {count} of {FAILURES} failures, made in {burst:.1f} s, had the right verdict {judged:.0f} s later")
     return count == FAILURES and peak <= MOST_MEGABYTES
 
@@ -186,11 +233,19 @@ def main() -> int:
 
         def bed(*words: str) -> int:
             output = None if words[0] == "exec" else subprocess.DEVNULL
-            return subprocess.call([TESTBED, *words], stdout=output, env=os.environ | {"K8S_TESTBED_DIR": folder, "K8S_TESTBED_NODES": "dra"})
+            return subprocess.call(
+                [TESTBED, *words],
+                stdout=output,
+                env=os.environ | {"K8S_TESTBED_DIR": folder, "K8S_TESTBED_NODES": "dra"},
+            )
 
         try:
             # The controllers would remove pods that no kubelet runs.
-            steps = [["install"], ["up"], *(["signal", part, "KILL"] for part in ("controller-manager", "scheduler", "gpu-node-1-kubelet"))]
+            steps = [
+                ["install"],
+                ["up"],
+                *(["signal", part, "KILL"] for part in ("controller-manager", "scheduler", "gpu-node-1-kubelet")),
+            ]
             steps.append(["exec", sys.executable, __file__, "--inquest", arguments.inquest, "--inside", folder])
             return int(any(bed(*step) for step in steps))
         finally:

@@ -67,14 +67,16 @@ class Cluster:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def start(self):
-        self.pid = re.search(r"--target (\d+)", self.bed("up"))[1]
+    def make_opener(self, as_admin):
         tls = ssl.create_default_context(cafile=self.state / "pki/ca.crt")
         tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        tls.load_cert_chain(self.state / "pki/admin.crt", self.state / "pki/admin.key")
-        self.opener = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
-        )
+        if as_admin:
+            tls.load_cert_chain(self.state / "pki/admin.crt", self.state / "pki/admin.key")
+        return urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
+
+    def start(self):
+        self.pid = re.search(r"--target (\d+)", self.bed("up"))[1]
+        self.opener, self.opener_for_tokens = self.make_opener(as_admin=True), self.make_opener(as_admin=False)
         self.kubectl(
             "apply", *(f"-f={DEPLOY / name}" for name in ("accounts.yaml", "roles.yaml", "optional/roles.yaml"))
         )
@@ -99,13 +101,14 @@ class Cluster:
     def kubectl(self, *arguments, stdin=None):
         return self.bed("kubectl", *arguments, stdin=stdin)
 
-    def api(self, method, path, body=None):
+    def api(self, method, path, body=None, token=None):
         """The answer, or None if there is no such object."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(SERVER + path, data, {"Content-Type": kind}, method=method)
+        headers = {"Content-Type": kind, **({"Authorization": f"Bearer {token}"} if token else {})}
+        request = urllib.request.Request(SERVER + path, data, headers, method=method)
         try:
-            with self.opener.open(request, timeout=60) as reply:
+            with (self.opener_for_tokens if token else self.opener).open(request, timeout=60) as reply:
                 return json.load(reply)
         except urllib.error.HTTPError as error:
             assert error.code == 404 and method in ("GET", "DELETE"), error.read()

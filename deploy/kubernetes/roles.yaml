@@ -7,6 +7,7 @@ rules:
   - {apiGroups: [""], resources: [pods/log, persistentvolumeclaims], verbs: [get]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceslices], verbs: [get, list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [devicetaintrules], verbs: [list]}
   - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [list, watch]}
   - {apiGroups: [kueue.x-k8s.io], resources: [localqueues, clusterqueues], verbs: [get]}
   - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}

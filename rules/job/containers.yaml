@@ -257,6 +257,7 @@ rules:
     role: cause
     cause: host_oom
     fatal: true
+    confirms: true
     scheduler: kubernetes
     pattern:
       - '(?:[Rr]eason|[Ss]tatus)"?[:=] *"?OOMKilled\b'

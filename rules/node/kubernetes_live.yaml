@@ -74,7 +74,7 @@ rules:
     source: 'inquest''s probe'
 
   - id: probe.no_tool
-    title: 'nvidia-smi was not found on the node'
+    title: 'nvidia-smi was not found'
     role: cause
     kind: hint
     cause: driver_missing
@@ -113,7 +113,7 @@ rules:
     source: 'inquest''s probe'
 
   - id: probe.tool_failed
-    title: 'nvidia-smi fails on the node'
+    title: 'nvidia-smi fails'
     role: cause
     kind: vague
     cause: device_error

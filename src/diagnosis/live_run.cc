@@ -137,8 +137,10 @@ void addWaitNotes(Report& report, std::vector<WaitNote> notes) {
         });
     if (isNew && report.timeline.size() < kLongestList) report.timeline.push_back(note.entry);
   }
-  if (!notes.empty() && !notes.front().advice.empty())
-    report.actions.insert(report.actions.begin(), {ActionKind::kChange, report.run.id, notes.front().advice, {}});
+  if (notes.empty() || notes.front().advice.empty()) return;
+  // The rule's own advice only guesses at what these notes know.
+  if (lacksGpus) report.actions.clear();
+  report.actions.insert(report.actions.begin(), {ActionKind::kChange, report.run.id, notes.front().advice, {}});
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "diagnosis/live_run.h"
 
 namespace inquest {
 
@@ -12,7 +13,12 @@ void addMissingEvidence(Report& report, std::span<const Log* const> logs, bool h
   const bool kernelWouldTell = domainOf(cause) == Domain::kHardware || cause == Cause::kDeviceError ||
                                cause == Cause::kKilled || cause == Cause::kCollectiveTimeout ||
                                cause == Cause::kStalled;
-  if (kernelWouldTell && !hasKernelLines) {
+  const Log* looked = lookAmong(logs);
+  if (kernelWouldTell && !hasKernelLines && looked != nullptr && !looked->look->probeCommand.empty()) {
+    report.gaps.push_back({"The kernel log of " + (verdict.node.empty() ? "the run's nodes" : verdict.node),
+                           "it shows GPU faults and out-of-memory kills; an operator can read it with a probe",
+                           looked->look->probeCommand});
+  } else if (kernelWouldTell && !hasKernelLines) {
     report.gaps.push_back({"The kernel log of " + (verdict.node.empty() ? "the run's nodes" : verdict.node),
                            "it shows GPU faults and out-of-memory kills; save it there, and diagnose both files",
                            fmt::format("dmesg --time-format iso > {}",

@@ -110,7 +110,8 @@ const NodeFault* joinNodeEvidence(Report& report, const NodeEvidence& node, cons
       const bool stillStands = link.touchesRun && domainOf(fault.cause()) == Domain::kHardware;
       if (fault.role() == Role::kCause)
         addFaultNote(stillStands ? report.advisories : report.ruledOut, fault, std::move(link.whyNot));
-    } else if (joined == nullptr) {
+    } else if (joined == nullptr || (fault.cause() == joined->cause() && fault.kind == joined->kind &&
+                                     fault.isRunsOwn && link.confidence < joinedBy.confidence)) {
       joined = &fault;
       joinedBy = std::move(link);
     }

@@ -33,6 +33,8 @@ struct Look {
   std::vector<TriageStep> steps;
   /// Why an empty field of device health means nothing on this cluster.
   std::string whyNoHealth;
+  /// Empty if the nodes were probed, or cannot be.
+  std::string probeCommand;
   std::vector<Finding> findings;
   std::vector<Note> advisories;
   std::vector<Action> actions;

@@ -17,7 +17,9 @@ std::string atMinute(int minute) { return fmt::format("2026-03-14T03:{:02}:00Z",
 
 /// Index `index` of a Job, on the node n. It has failed if `ended` is given.
 PodRecord indexedPod(std::string_view name, int index, int created, std::optional<int> ended = {}) {
-  const std::string state = ended ? fmt::format(R"("terminated": {{"reason": "Error", "finishedAt": "{}"}})", atMinute(*ended)) : R"("running": {})";
+  const std::string state =
+      ended ? fmt::format(R"("terminated": {{"reason": "Error", "finishedAt": "{}"}})", atMinute(*ended))
+            : R"("running": {})";
   return {parseJson(fmt::format(
       R"({{"metadata": {{"name": "{0}", "uid": "{0}", "resourceVersion": "1", "creationTimestamp": "{1}", "ownerReferences": [{{"name": "j"}}],
 "annotations": {{"batch.kubernetes.io/job-completion-index": "{2}"}}}}, "spec": {{"nodeName": "n"}},
@@ -34,8 +36,9 @@ std::vector<std::string> namesOfPods(const std::vector<PodRecord>& pods) {
 
 TEST(PodAttempts, TheEarlierOneIsWhoeverRanBesideThePodThatWasLastReplaced) {
   WorkloadObjects objects;
-  objects.pods = {indexedPod("a0", 0, 0, 5), indexedPod("b0", 1, 0, 6), indexedPod("a1", 0, 7, 20),
-                  indexedPod("b1", 1, 7, 22), indexedPod("a2", 0, 21), indexedPod("b2", 1, 23), indexedPod("c", 2, 0)};
+  objects.pods = {indexedPod("a0", 0, 0, 5),  indexedPod("b0", 1, 0, 6), indexedPod("a1", 0, 7, 20),
+                  indexedPod("b1", 1, 7, 22), indexedPod("a2", 0, 21),   indexedPod("b2", 1, 23),
+                  indexedPod("c", 2, 0)};
   const PodAttempts attempts = splitIntoAttempts(objects);
   EXPECT_THAT(namesOfPods(attempts.current), UnorderedElementsAre("a2", "b2", "c"));
   EXPECT_THAT(namesOfPods(attempts.earlier), UnorderedElementsAre("a1", "b1", "c"));
@@ -51,11 +54,15 @@ TEST(PodAttempts, WorkersThatWereKilledAfterASuccessDoNotCount) {
 std::string healthKeptOf(std::initializer_list<std::string_view> states) {
   PodRecord record;
   for (int revision = 1; const std::string_view state : states) {
-    addRevision(record, parseJson(fmt::format(
-        R"({{"metadata": {{"resourceVersion": "{}"}}, "status": {{"containerStatuses": [{{"allocatedResourcesStatus": [{{"resources": [{{"health": "{}"}}]}}]}}]}}}})",
-        revision++, state)));
+    addRevision(
+        record,
+        parseJson(fmt::format(
+            R"({{"metadata": {{"resourceVersion": "{}"}}, "status": {{"containerStatuses": [{{"allocatedResourcesStatus": [{{"resources": [{{"health": "{}"}}]}}]}}]}}}})",
+            revision++, state)));
   }
-  const auto shows = [&](std::string_view health) { return showsHealth(record.pod, health) || showsHealth(record.withHealth, health); };
+  const auto shows = [&](std::string_view health) {
+    return showsHealth(record.pod, health) || showsHealth(record.withHealth, health);
+  };
   if (shows("Unhealthy")) return "Unhealthy";
   return shows("Healthy") ? "Healthy" : "Unknown";
 }
@@ -69,7 +76,8 @@ TEST(PodRevisions, OnlyAHealthyReportTakesBackAnUnhealthyOne) {
 TEST(NodeOutages, OneAfterTheKubeletReportedTheEndIsDropped) {
   const auto keepsOutageAt = [](int minute, const PodRecord& pod) {
     std::vector<Json> nodes = {parseJson(fmt::format(
-        R"({{"metadata": {{"name": "n"}}, "status": {{"conditions": [{{"type": "Ready", "status": "Unknown", "lastTransitionTime": "{}"}}]}}}})", atMinute(minute)))};
+        R"({{"metadata": {{"name": "n"}}, "status": {{"conditions": [{{"type": "Ready", "status": "Unknown", "lastTransitionTime": "{}"}}]}}}})",
+        atMinute(minute)))};
     std::vector<Json> events;
     dropLaterOutages(std::array{pod}, nodes, events);
     return !nodes.empty();
@@ -80,7 +88,8 @@ TEST(NodeOutages, OneAfterTheKubeletReportedTheEndIsDropped) {
 }
 
 TEST(PodLogs, TwoReadingsJoinWithoutARepeat) {
-  EXPECT_EQ(joinedLogs("2026-03-14T03:00:01.5Z a\n2026-03-14T03:00:02Z b\n", "2026-03-14T03:00:02.000000000Z b\n2026-03-14T03:00:03Z c\n"),
+  EXPECT_EQ(joinedLogs("2026-03-14T03:00:01.5Z a\n2026-03-14T03:00:02Z b\n",
+                       "2026-03-14T03:00:02.000000000Z b\n2026-03-14T03:00:03Z c\n"),
             "2026-03-14T03:00:01.5Z a\n2026-03-14T03:00:02Z b\n2026-03-14T03:00:03Z c\n");
 }
 
@@ -101,10 +110,15 @@ Cause causeOfSeries(std::string_view metric, std::initializer_list<std::pair<int
   JsonArray result;
   for (const auto& [exporter, values] : exporters) {
     JsonArray samples;
-    for (const int value : values) samples.emplace_back(JsonArray{1'773'457'200 + exporter + 60 * std::ssize(samples), std::to_string(value)});
-    result.emplace_back(JsonObject{{"metric", JsonObject{{"__name__", metric}, {"UUID", "GPU-1"}, {"instance", std::to_string(exporter)}}}, {"values", samples}});
+    for (const int value : values)
+      samples.emplace_back(JsonArray{1'773'457'200 + exporter + 60 * std::ssize(samples), std::to_string(value)});
+    result.emplace_back(JsonObject{
+        {"metric", JsonObject{{"__name__", metric}, {"UUID", "GPU-1"}, {"instance", std::to_string(exporter)}}},
+        {"values", samples}});
   }
-  return diagnoseFiles({{"prometheus.json", formatJson(JsonObject{{"data", JsonObject{{"resultType", "matrix"}, {"result", result}}}})}}).verdict.cause;
+  return diagnoseFiles({{"prometheus.json",
+                         formatJson(JsonObject{{"data", JsonObject{{"resultType", "matrix"}, {"result", result}}}})}})
+      .verdict.cause;
 }
 
 TEST(DcgmSeries, OnlyAChangeWithinOneExporterIsAnEvent) {

@@ -3,12 +3,11 @@
 import json
 import shutil
 import sqlite3
-import subprocess
 import time
 
 import pytest
 from fake_node import FAKE_NVML, XID_79, FakeNode, wait_for
-from kube_cluster import DEPLOY, IMAGE, LAUNCH_FAILURE, TOOLS, TRAINER, Space, cause_of, uuid_of
+from kube_cluster import DEPLOY, IMAGE, LAUNCH_FAILURE, TRAINER, Space, cause_of, uuid_of
 from program import BINARY, diagnose, refusal, run
 from served import READER, Daemon, Server, make_certificate
 
@@ -333,21 +332,9 @@ def test_the_shipped_manifests(kube, space, installed):
         ("gpu-node-1", "InquestFault", "only on its own node"),
         ("gpu-node-3", "Ready", "only the condition"),
     ):
-        patch = json.dumps({"status": {"conditions": [{"type": kind, "status": "False"}]}})
-        command = [
-            TOOLS / "conda/bin/kubectl",
-            "--kubeconfig",
-            kube.kubeconfig(token=bound),
-            "--cache-dir",
-            kube.folder,
-            "patch",
-            "node",
-            node,
-        ]
-        assert (
-            why
-            in subprocess.run([*command, "--subresource=status", "-p", patch], capture_output=True, text=True).stderr
-        )
+        patch = {"status": {"conditions": [{"type": kind, "status": "False"}]}}
+        with pytest.raises(AssertionError, match=why):
+            kube.api("PATCH", f"/api/v1/nodes/{node}/status", patch, token=bound)
     installed.boot()
     kube.kubectl("delete", "pod", "-n", "inquest", agent["name"])
     wait_for(lambda: reason() == "ChecksPass")

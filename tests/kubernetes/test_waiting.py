@@ -37,6 +37,14 @@ def test_each_reason_of_the_scheduler(kube, space):
         space.pod(name, **spec)
     space.until("claim", "cannot allocate all claims")
     space.until("zone", "affinity")
+    rule = {
+        "deviceSelector": {"pool": "gpu-node-1", "device": "gpu-2"},
+        "taint": {"key": "repair", "effect": "NoSchedule"},
+    }
+    kube.create("resource.k8s.io/v1alpha3", "DeviceTaintRule", "repair", spec=rule)
+    tainted = space.diagnose("pod/claim")
+    kube.api("DELETE", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/repair")
+    assert tainted["advisories"][0]["device"]["dra"]["device"] == "gpu-2"
     reports = {name: space.until(name, "PodScheduled") and space.diagnose(f"pod/{name}") for name in cases}
     assert {name: cause_of(report) for name, report in reports.items()} == {
         name: case[1] for name, case in cases.items()

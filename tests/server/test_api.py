@@ -50,7 +50,13 @@ def test_every_route_of_the_contract_exists_and_needs_the_right_token(server):
 
 
 def test_bad_requests_are_refused_with_their_cause(server):
-    for query, why in (("limit=0", "1 to 500"), ("since=soon", "a time"), ("state=x", "one of"), ("after=x", "earlier page"), ("nme=x", "'nme'")):
+    for query, why in (
+        ("limit=0", "1 to 500"),
+        ("since=soon", "a time"),
+        ("state=x", "one of"),
+        ("after=x", "earlier page"),
+        ("nme=x", "'nme'"),
+    ):
         status, body = server.call(f"/api/v1/runs?{query}")
         assert status == 400 and why in body["error"]
     assert server.runs(name="'; DROP TABLE runs; --") == server.runs() == []
@@ -85,7 +91,16 @@ def test_with_nothing_configured_it_prints_a_url_that_opens_it(tmp_path):
 
 def test_tls_with_a_certificate_that_is_renewed(tmp_path):
     certificate, key = make_certificate(tmp_path)
-    assert "not a PEM certificate and its key" in refusal("serve", "--listen", "127.0.0.1:0", "--tls-certificate", key, "--tls-key", key, env={"INQUEST_STATE_DIR": str(tmp_path / "other")})
+    assert "not a PEM certificate and its key" in refusal(
+        "serve",
+        "--listen",
+        "127.0.0.1:0",
+        "--tls-certificate",
+        key,
+        "--tls-key",
+        key,
+        env={"INQUEST_STATE_DIR": str(tmp_path / "other")},
+    )
     with Server(tmp_path, "--tls-certificate", certificate, "--tls-key", key) as server:
         server.url = f"https://{server.address}"
         first = shutil.copy(certificate, tmp_path / "first.crt")

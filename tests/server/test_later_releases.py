@@ -16,36 +16,70 @@ CDI = "k8s.gpu.nvidia.com/claim=c1-gpu-1"
 class Api:
     def __init__(self, minor, version="v1", health=None, taints=(), extended=False):
         self.minor, self.group, self.obstacles = minor, f"resource.k8s.io/{version}", []
-        status = {"name": "trainer", "state": {"terminated": {"exitCode": 1, "reason": "Error", "finishedAt": FAILED_AT}}}
+        status = {
+            "name": "trainer",
+            "state": {"terminated": {"exitCode": 1, "reason": "Error", "finishedAt": FAILED_AT}},
+        }
         metadata = {"name": "train", "namespace": "default", "uid": "u1", "resourceVersion": "100"}
-        spec = {"nodeName": "ip-10-0-0-1.ec2.internal", "containers": [{"name": "trainer", "resources": {"claims": [{"name": "gpu"}]}}]}
+        spec = {
+            "nodeName": "ip-10-0-0-1.ec2.internal",
+            "containers": [{"name": "trainer", "resources": {"claims": [{"name": "gpu"}]}}],
+        }
         statuses = {"resourceClaimStatuses": [{"name": "gpu", "resourceClaimName": "train-gpu-x"}]}
         if extended:
             spec["containers"][0]["resources"] = {"limits": {"nvidia.com/gpu": "1"}}
             statuses = {"extendedResourceClaimStatus": {"resourceClaimName": "train-gpu-x"}}
         else:
             spec["resourceClaims"] = [{"name": "gpu", "resourceClaimTemplateName": "gpu"}]
-        self.pod = {"metadata": metadata, "spec": spec, "status": {"phase": "Failed", "containerStatuses": [status], **statuses}}
+        self.pod = {
+            "metadata": metadata,
+            "spec": spec,
+            "status": {"phase": "Failed", "containerStatuses": [status], **statuses},
+        }
         alive = {"name": "trainer", "state": {"running": {}}}
         if health:
             alive["allocatedResourcesStatus"] = [{"name": "claim:gpu", "resources": [{"resourceID": CDI, **health}]}]
-        self.past_pod = {**self.pod, "metadata": metadata | {"resourceVersion": "90"}, "status": {"phase": "Running", "containerStatuses": [alive], **statuses}}
+        self.past_pod = {
+            **self.pod,
+            "metadata": metadata | {"resourceVersion": "90"},
+            "status": {"phase": "Running", "containerStatuses": [alive], **statuses},
+        }
         result = {"request": "gpu/large", "driver": "gpu.nvidia.com", "pool": "p", "device": "gpu-1", "shareID": "s"}
-        allocation = {"reservedFor": [{"resource": "pods", "uid": "u1"}], "allocation": {"devices": {"results": [result]}}}
+        allocation = {
+            "reservedFor": [{"resource": "pods", "uid": "u1"}],
+            "allocation": {"devices": {"results": [result]}},
+        }
         self.claim = {"metadata": {"name": "train-gpu-x", "namespace": "default", "uid": "c1"}, "status": allocation}
-        devices = [{"attributes": {"uuid": {"string": f"GPU-{n}"}, "numaNodes": {"ints": [0, 1]}}, "taints": taints if n else []} for n in range(2)]
-        devices = [{"name": f"gpu-{n}", **({"basic": one} if version == "v1beta1" else one)} for n, one in enumerate(devices)]
+        devices = [
+            {
+                "attributes": {"uuid": {"string": f"GPU-{n}"}, "numaNodes": {"ints": [0, 1]}},
+                "taints": taints if n else [],
+            }
+            for n in range(2)
+        ]
+        devices = [
+            {"name": f"gpu-{n}", **({"basic": one} if version == "v1beta1" else one)} for n, one in enumerate(devices)
+        ]
         pool = {"name": "p", "generation": 1, "resourceSliceCount": 1}
-        self.slice = {"metadata": {"name": "s"}, "spec": {"driver": "gpu.nvidia.com", "nodeName": spec["nodeName"], "pool": pool, "devices": devices}}
+        self.slice = {
+            "metadata": {"name": "s"},
+            "spec": {"driver": "gpu.nvidia.com", "nodeName": spec["nodeName"], "pool": pool, "devices": devices},
+        }
 
     def answer(self, call):
         def resources(*names):
-            return {"resources": [{"name": kind.lower() + "s", "kind": kind, "namespaced": kind != "ResourceSlice"} for kind in names]}
+            return {
+                "resources": [
+                    {"name": kind.lower() + "s", "kind": kind, "namespaced": kind != "ResourceSlice"} for kind in names
+                ]
+            }
 
         if self.obstacles and self.obstacles[0][0] in call.path:
             return self.obstacles.pop(0)[1]
         is_past = call.query.get("resourceVersionMatch") == "Exact"
-        page = {"items": [self.slice]} if call.query.get("continue") else {"items": [], "metadata": {"continue": "next"}}
+        page = (
+            {"items": [self.slice]} if call.query.get("continue") else {"items": [], "metadata": {"continue": "next"}}
+        )
         return 200, {
             "/version": {"gitVersion": f"v1.{self.minor}.0-eks-1"},
             "/api": {"versions": ["v1"]},
@@ -54,7 +88,9 @@ class Api:
             f"/apis/{self.group}": resources("ResourceClaim", "ResourceSlice"),
             "/api/v1/namespaces/default/pods/train": self.pod,
             "/api/v1/namespaces/default/pods/train/log": f"{FAILED_AT} {LAUNCH_FAILURE}\n".encode(),
-            "/api/v1/namespaces/default/pods": {"items": [self.past_pod] if is_past and int(call.query["resourceVersion"]) >= 90 else []},
+            "/api/v1/namespaces/default/pods": {
+                "items": [self.past_pod] if is_past and int(call.query["resourceVersion"]) >= 90 else []
+            },
             f"/apis/{self.group}/namespaces/default/resourceclaims": {"items": [self.claim] if is_past else []},
             f"/apis/{self.group}/resourceslices": page,
         }.get(call.route, {"items": []})
@@ -64,7 +100,11 @@ class Api:
 def ask(tmp_path):
     def run_against(api, command=diagnose, *first, **variables):
         with stand_in(api.answer) as service:
-            config = {"current-context": "c", "clusters": [{"name": "c", "cluster": {"server": service.url}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}
+            config = {
+                "current-context": "c",
+                "clusters": [{"name": "c", "cluster": {"server": service.url}}],
+                "contexts": [{"name": "c", "context": {"cluster": "c"}}],
+            }
             (tmp_path / "config").write_text(json.dumps(config))
             return command(*first, "pod/train", env={"KUBECONFIG": str(tmp_path / "config"), **variables})
 
@@ -81,19 +121,29 @@ def ask(tmp_path):
         (Api(36, health={"health": "Unhealthy", "message": "Xid 31"}), "kernel_fault"),
         (Api(36, health={"health": "Unknown", "message": "health check timed out"}), "device_error"),
         (Api(37, taints=[{"key": "example.com/x", "effect": "SomeLaterEffect"}]), "device_error"),
-        (Api(37, taints=[{"key": "gpu.nvidia.com/xid", "value": "79", "effect": "NoExecute", "timeAdded": FAILED_AT}]), "gpu_lost"),
+        (
+            Api(
+                37, taints=[{"key": "gpu.nvidia.com/xid", "value": "79", "effect": "NoExecute", "timeAdded": FAILED_AT}]
+            ),
+            "gpu_lost",
+        ),
         (Api(37, health={"health": "Unhealthy"}, extended=True), "gpu_unhealthy"),
     ],
 )
 def test_each_releases_fields(ask, api, cause):
     report = ask(api)
     assert cause_of(report) == cause
-    assert [(place["node"], place["devices"][0]["uuid"]) for place in report["allocation"]] == [("ip-10-0-0-1.ec2.internal", "GPU-1")]
+    assert [(place["node"], place["devices"][0]["uuid"]) for place in report["allocation"]] == [
+        ("ip-10-0-0-1.ec2.internal", "GPU-1")
+    ]
     assert f"v1.{api.minor}.0" in report["steps"][0]["detail"] and api.group in report["steps"][0]["detail"]
 
 
 def test_an_empty_field_of_health_is_explained_by_the_release(ask):
-    for minor, why in ((33, "1.33 does not report the health of DRA devices"), (35, "only with the ResourceHealthStatus gate")):
+    for minor, why in (
+        (33, "1.33 does not report the health of DRA devices"),
+        (35, "only with the ResourceHealthStatus gate"),
+    ):
         api = Api(minor)
         api.claim["status"]["allocation"]["devices"]["results"][0]["driver"] = "tpu.google.com"
         report = ask(api)
@@ -106,7 +156,11 @@ def test_throttling_and_an_expired_page_are_outlasted_and_a_silent_server_is_not
     api.obstacles = [("pods/train", throttled), ("continue=", (410, {"reason": "Expired"})), ("/log", throttled)]
     started = time.monotonic()
     report = ask(api)
-    assert (report["verdict"]["device"]["uuid"], report["verdict"]["confidence"], api.obstacles) == ("GPU-1", "confirmed", [])
+    assert (report["verdict"]["device"]["uuid"], report["verdict"]["confidence"], api.obstacles) == (
+        "GPU-1",
+        "confirmed",
+        [],
+    )
     assert time.monotonic() - started > 2
 
     api.obstacles = [("pods/train", (429, b"Too many requests", {"Retry-After": "0"}))] * 10

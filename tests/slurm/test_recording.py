@@ -16,7 +16,13 @@ def in_background(cluster, log, *arguments, by=("exec",)):
     wrapper = ["sh", "-c", 'echo "pid $$" >&2; exec "$@"', "-", "env", *cluster.variables, *map(str, arguments)]
     env = {"PATH": os.environ["PATH"], "SLURM_TB_DIR": str(cluster.folder / "bed")}
     with log.open("w") as errors:
-        program = subprocess.Popen([ROOT / "tests/testbed/slurm.sh", *by, *wrapper], env=env, cwd=cluster.home, stdout=subprocess.PIPE, stderr=errors)
+        program = subprocess.Popen(
+            [ROOT / "tests/testbed/slurm.sh", *by, *wrapper],
+            env=env,
+            cwd=cluster.home,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        )
     pid = wait_for(lambda: re.search(r"pid (\d+)", log.read_text()))[1]
     program.end = lambda: cluster.bed(*by, "kill", pid) and program.communicate(timeout=60)
     return program
@@ -35,20 +41,44 @@ def test_the_server_records_a_job_from_accounting_hooks_and_agents_for_its_owner
     secret.write_text("KeyError: 'secret'\n")
 
     def ask(user, *arguments):
-        done = cluster.bed("user", "env", *cluster.variables, f"INQUEST_SERVER_TOKEN=the-token-of-{user}-here", cluster.program, *arguments, "--format=json", check=False)
+        done = cluster.bed(
+            "user",
+            "env",
+            *cluster.variables,
+            f"INQUEST_SERVER_TOKEN=the-token-of-{user}-here",
+            cluster.program,
+            *arguments,
+            "--format=json",
+            check=False,
+        )
         return json.loads(done.stdout or "{}")
 
     def verdicts(user):
-        return {run["name"]: run["verdict"] and run["verdict"]["cause"] for run in ask(user, "runs", "--limit=500").get("runs", [])}
+        return {
+            run["name"]: run["verdict"] and run["verdict"]["cause"]
+            for run in ask(user, "runs", "--limit=500").get("runs", [])
+        }
 
     node = cluster.nodes["gpu02"]
-    server = in_background(cluster, tmp_path / "server", f"INQUEST_STATE_DIR={tmp_path}/state", cluster.program, "serve", "--config", tmp_path / "server.yaml")
+    server = in_background(
+        cluster,
+        tmp_path / "server",
+        f"INQUEST_STATE_DIR={tmp_path}/state",
+        cluster.program,
+        "serve",
+        "--config",
+        tmp_path / "server.yaml",
+    )
     variables = (f"INQUEST_STATE_DIR={node.state}", "INQUEST_SERVER_TOKEN=the-token-of-gpu02")
-    agent = in_background(cluster, tmp_path / "agent", *variables, cluster.program, "agent", "--listen", "off", by=("on", "gpu02"))
+    agent = in_background(
+        cluster, tmp_path / "agent", *variables, cluster.program, "agent", "--listen", "off", by=("on", "gpu02")
+    )
     try:
         fine = cluster.submit("true")
         linked = cluster.submit(f"ln -sf {secret} slurm-$SLURM_JOB_ID.out; exit 1")
-        job = cluster.submit(f"touch began; while [ ! -e fail ]; do sleep 0.1; done; rm began fail; {LAUNCH_FAILURE}", "--nodelist=gpu02")
+        job = cluster.submit(
+            f"touch began; while [ ! -e fail ]; do sleep 0.1; done; rm began fail; {LAUNCH_FAILURE}", "--nodelist=gpu02"
+        )
         wait_for((cluster.home / "began").exists)
         node.kernel(XID_79)
         (cluster.home / "fail").touch()
@@ -56,7 +86,9 @@ def test_the_server_records_a_job_from_accounting_hooks_and_agents_for_its_owner
         (cluster.home / f"slurm-{job}.out").unlink()
         wait_for(lambda: len(ask("user", "diagnose", f"slurm/{job}")["allocation"][0]["devices"]) == 2)
         report = ask("user", "diagnose", f"slurm/{job}")
-        assert report["verdict"]["device"]["uuid"].startswith("GPU-10000201-") and "launch failure" in str(report["timeline"])
+        assert report["verdict"]["device"]["uuid"].startswith("GPU-10000201-") and "launch failure" in str(
+            report["timeline"]
+        )
         assert ask("user", "diagnose", f"run/{report['run']['uid']}")["verdict"]["cause"] == "gpu_lost"
         assert verdicts("other") == ask("other", "diagnose", f"run/{report['run']['uid']}") == {}
     finally:
@@ -66,9 +98,13 @@ def test_the_server_records_a_job_from_accounting_hooks_and_agents_for_its_owner
 
 
 def test_a_watch_sees_a_stall_and_then_the_end(cluster, tmp_path):
-    job = cluster.submit("echo 'step 1 loss 2.0'; echo 'step 2 loss 2.0'; while [ ! -e fail ]; do sleep 0.1; done; rm fail; echo 'KeyError: 7'; exit 1")
+    job = cluster.submit(
+        "echo 'step 1 loss 2.0'; echo 'step 2 loss 2.0'; while [ ! -e fail ]; do sleep 0.1; done; rm fail; echo 'KeyError: 7'; exit 1"
+    )
     arguments = ("diagnose", f"slurm/{job}", "--watch", "--interval=500ms", "--format=json", "--bundle=watched.tar.gz")
-    watch = in_background(cluster, tmp_path / "changes", "INQUEST_STALL_AFTER=2s", cluster.program, *arguments, by=("user",))
+    watch = in_background(
+        cluster, tmp_path / "changes", "INQUEST_STALL_AFTER=2s", cluster.program, *arguments, by=("user",)
+    )
     try:
         wait_for(lambda: "is running: Running, and no longer making progress" in (tmp_path / "changes").read_text())
     finally:

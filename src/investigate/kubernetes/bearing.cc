@@ -24,8 +24,7 @@ std::optional<Instant> witnessedEndOf(const Json& pod) {
 bool stillBearsOn(const Json& event, const Json* pod) {
   if (pod == nullptr || textAt(event, "reason") != "NodeNotReady") return pod != nullptr;
   // The event marks the pod unready, so a later change of that condition shows that it was ready in between.
-  const bool wasReadySince =
-      instantAt(conditionOf(*pod, "Ready"), "lastTransitionTime") > timeOfEvent(event) + std::chrono::seconds(5);
+  const bool wasReadySince = instantAt(conditionOf(*pod, "Ready"), "lastTransitionTime") > timeOfEvent(event);
   return !conditionHolds(*pod, "Ready") && phaseOf(*pod) != "Succeeded" && !(wasReadySince && witnessedEndOf(*pod));
 }
 

@@ -115,7 +115,9 @@ Sources fetchRunLogs(const ApiClient& api, std::span<const PodRecord> pods, std:
     if (task.text) {
       sources.texts.push_back(
           {.source = task.name.source(), .text = std::move(*task.text), .author = "job", .isCollected = true});
-    } else {
+    } else if (!task.name.isPrevious || phaseOf(task.record->pod) != "Running" ||
+               conditionHolds(task.record->pod, "Ready")) {
+      // The kubelet keeps one ended instance, so while the current one has ended there is no previous to miss.
       unread[task.text.error().message].insert(task.name.pod);
     }
   }

@@ -236,6 +236,10 @@ class AttemptTriage {
     inquiry->look["pools"] = std::move(capacity.pools);
     inquiry->look["nodes_without_gpus"] = std::move(withoutGpus);
     inquiry->addObjects("nodes.json", capacity.withholding);
+    const auto rules = cluster_.discovery.find("resource.k8s.io", "devicetaintrules");
+    if (rules && !claimsOf(*unscheduled_.front()).empty())
+      inquiry->addObjects("taint-rules.json",
+                          objects_.take(cluster_.api.list({*rules}), "The devices that a rule keeps out of use"));
     noteStep(*inquiry, "nodes", before, seen);
     return std::move(capacity.withholding);
   }
@@ -325,6 +329,10 @@ std::unique_ptr<Inquiry> triageNode(const Cluster& cluster, const Investigator& 
   inquiry->addObjects("pods.json", pods);
   inquiry->addObjects("claims.json", objects.claims);
   inquiry->addGaps(objects.gaps);
+  if (!objects.slices.empty() && request.probe.empty())
+    inquiry->addGaps({{{"The health of the devices that no pod holds",
+                        "a DRA driver reports it only through pods, and through taints if it sets any",
+                        fmt::format("inquest diagnose node/{} --probe pod", name)}}});
   if (isMeantForGpus(objects.nodes.front()) && acceleratorCapacityOf(objects.nodes.front()) == 0 &&
       objects.slices.empty() && objects.gaps.empty())
     inquiry->look["nodes_without_gpus"] = JsonArray{Json(name)};

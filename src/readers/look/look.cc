@@ -73,8 +73,8 @@ void readLookRun(const JsonDocument& document, Notes& notes) {
     notes.log().context.push_back({instantAt(change, "time"),
                                    Role::kContext,
                                    textAt(change, "pod"),
-                                   fmt::format("{} became {}{}{}", device, textAt(change, "health"),
-                                               message.empty() ? "" : ": ", shortened(message, 200)),
+                                   fmt::format("Its device became {}{}{} ({})", textAt(change, "health"),
+                                               message.empty() ? "" : ": ", shortened(message, 200), device),
                                    1,
                                    {notes.log().source, document.lineOf(textAt(change, "time"), "health_changes")}});
   }
@@ -145,6 +145,10 @@ bool readLook(const JsonDocument& document, Notes& notes) {
                              {.uuid = textAt(other, "uuid")},
                              {source, document.lineOf("other_attempts")}});
   }
+  if (const std::string kind = textAt(value, "run.kind"); !kind.empty() && itemsAt(value, "probes").empty())
+    look.probeCommand =
+        fmt::format("inquest diagnose -n {} {} --probe pod", shellQuoted(textAt(value, "run.namespace")),
+                    shellQuoted(lowerCased(kind) + "/" + look.runId));
   look.whyNoHealth = whyNoHealth(valueAt(value, "telemetry"));
   look.moved = readLookPlacement(document, source);
   readLookVolumes(document, look, source);
