@@ -11,6 +11,7 @@ import http.server
 import json
 import os
 import re
+import signal
 import ssl
 import statistics
 import subprocess
@@ -141,6 +142,8 @@ def start_kubelet(api: Api, pki: Path) -> None:
 
 def compare_with_kubectl(api: Api, inquest: str) -> bool:
     api.add_job("large", JOB_PODS)
+    # A pod that was made in the second of a failure would pass for its replacement.
+    time.sleep(2)
     api.set_state("large-300", has_failed=True)
     objects = "kubectl get -o json job/large node/stand-in; kubectl get -o json events; kubectl get -o json pods -l job-name=large"
     ways = {
@@ -161,9 +164,8 @@ def compare_with_kubectl(api: Api, inquest: str) -> bool:
         "large-300",
         JOB_PODS,
     )
-    rounds = [{name: measure(command).seconds for name, command in ways.items()} for _ in range(3)]
-    seconds = {name: statistics.median(one[name] for one in rounds) for name in ways}
-    ours = seconds.pop("inquest")
+    ours = statistics.median(measure(ways["inquest"]).seconds for _ in range(3))
+    seconds = {name: measure(command).seconds for name, command in ways.items() if name != "inquest"}
     print(f"{JOB_PODS} pods: {ours:.2f} s, {found.megabytes:.0f} MB, {lists} lists, {'right' if is_right else 'WRONG'}")
     for name, theirs in seconds.items():
         print(f"  {name}: {theirs:.2f} s, {theirs / ours:.1f} times as long")
@@ -229,6 +231,7 @@ def main() -> int:
         start_kubelet(api, pki)
         met = [compare_with_kubectl(api, arguments.inquest), load_server(api, arguments.inquest, arguments.inside)]
         return 0 if all(met) else 1
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with tempfile.TemporaryDirectory(prefix="inquest-", dir="/tmp", ignore_cleanup_errors=True) as folder:
 
         def bed(*words: str) -> int:
@@ -246,7 +249,7 @@ def main() -> int:
                 ["up"],
                 *(["signal", part, "KILL"] for part in ("controller-manager", "scheduler", "gpu-node-1-kubelet")),
             ]
-            steps.append(["exec", sys.executable, __file__, "--inquest", arguments.inquest, "--inside", folder])
+            steps.append(["exec", sys.executable, "-u", __file__, "--inquest", arguments.inquest, "--inside", folder])
             return int(any(bed(*step) for step in steps))
         finally:
             bed("down")

@@ -13,6 +13,29 @@ Query atRevision(int64_t revision, Query query = {}) {
   return query;
 }
 
+std::vector<Json> slicesAt(const Cluster& cluster, int64_t revision, const std::string& node) {
+  const auto slices = cluster.discovery.slices();
+  if (!slices) return {};
+  return cluster.api.list({*slices}, atRevision(revision, {{"fieldSelector", "spec.nodeName=" + node}}))
+      .value_or(ApiList())
+      .items;
+}
+
+/// The oldest slice of the device's pool, unless one of them lists the device.
+const Json* sliceWithout(const Json& allocated, const std::vector<Json>& slices) {
+  const Json* oldest = nullptr;
+  for (const Json& slice : slices) {
+    if (valueAt(slice, "spec.pool.name") != valueAt(allocated, "pool") ||
+        valueAt(slice, "spec.driver") != valueAt(allocated, "driver"))
+      continue;
+    for (const Json& device : itemsAt(slice, "spec.devices")) {
+      if (valueAt(device, "name") == valueAt(allocated, "device")) return nullptr;
+    }
+    if (oldest == nullptr || revisionOf(slice) < revisionOf(*oldest)) oldest = &slice;
+  }
+  return oldest;
+}
+
 class PastReader {
  public:
   PastReader(const Cluster& cluster, WorkloadObjects& objects)
@@ -60,8 +83,7 @@ class PastReader {
 
   void readAllocationsAt(int64_t revision, const Json& pod) {
     const auto claims = cluster_.discovery.claims();
-    const auto slices = cluster_.discovery.slices();
-    if (!claims || !slices || !lacksAllocation(pod, objects_.claims)) return;
+    if (!claims || !lacksAllocation(pod, objects_.claims)) return;
     const auto isOurs = [&](const Json& claim) {
       return std::ranges::any_of(itemsAt(claim, "status.reservedFor"),
                                  [&](const Json& user) { return byUid_.contains(textAt(user, "uid")); });
@@ -69,18 +91,13 @@ class PastReader {
     auto then = cluster_.api.list({*claims, pods_.space}, atRevision(revision), isOurs);
     if (!then) problem = then.error();
     for (Json& claim : then.value_or(ApiList()).items) objects_.claims.push_back(std::move(claim));
-    // A driver takes a faulty device out of its slice, and the UUID with it.
-    auto listed =
-        cluster_.api.list({*slices}, atRevision(revision, {{"fieldSelector", "spec.nodeName=" + nodeOfPod(pod)}}));
-    for (Json& slice : listed.value_or(ApiList()).items) objects_.slices.push_back(std::move(slice));
+    for (Json& slice : slicesAt(cluster_, revision, nodeOfPod(pod))) objects_.slices.push_back(std::move(slice));
   }
 
-  /// The revision at which its container started is older, and so less likely to be left.
-  int64_t revisionInEvents(const PodRecord& record, std::string_view reason = {}) const {
+  int64_t revisionInEvents(const PodRecord& record) const {
     int64_t revision = 0;
     for (const Json& event : objects_.events) {
-      if (textAt(event, "involvedObject.uid") == objectUid(record.pod) &&
-          (reason.empty() || textAt(event, "reason") == reason))
+      if (textAt(event, "involvedObject.uid") == objectUid(record.pod))
         revision = std::max(revision, integerAt(event, "involvedObject.resourceVersion").value_or(0));
     }
     return revision;
@@ -133,6 +150,21 @@ bool lacksAllocation(const Json& pod, const std::vector<Json>& claims) {
   });
 }
 
+void recoverWithdrawnDevices(const Cluster& cluster, WorkloadObjects& objects) {
+  constexpr int kMostLists = 6;
+  int lists = 0;
+  for (const Json& claim : objects.claims) {
+    for (const Json& allocated : itemsAt(claim, "status.allocation.devices.results")) {
+      for (const Json* slice = nullptr;
+           (slice = sliceWithout(allocated, objects.slices)) != nullptr && lists++ < kMostLists;) {
+        const std::vector<Json> before = slicesAt(cluster, revisionOf(*slice) - 1, textAt(*slice, "spec.nodeName"));
+        if (before.empty()) break;
+        objects.slices.insert(objects.slices.end(), before.begin(), before.end());
+      }
+    }
+  }
+}
+
 void recoverPast(const Cluster& cluster, WorkloadObjects& objects) {
   constexpr size_t kMostWalks = 3;
   std::vector<PodRecord*> ended;
@@ -149,9 +181,6 @@ void recoverPast(const Cluster& cluster, WorkloadObjects& objects) {
     const auto revision = past.findLiveRevision(*record);
     if (!revision) continue;
     earliest = std::min(earliest.value_or(*revision), *revision);
-    // The device may have left its slice before the pod ended.
-    if (const int64_t started = past.revisionInEvents(*record, "Started"); started > 0 && started < *revision)
-      past.readAllocationsAt(started, record->pod);
     past.readAllocationsAt(*revision, record->pod);
   }
   if (earliest && needsReplay) past.replayFrom(*earliest);

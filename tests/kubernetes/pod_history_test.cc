@@ -105,6 +105,28 @@ TEST(Sidecars, OneThatCrashesInALoopIsNotTheRunsFailure) {
   EXPECT_FALSE(workloadHasEnded(objects, Instant()));
 }
 
+TEST(AgentsAllocation, DecidesWhetherAnXidIsTheRunsWhereThePodNamesNoDevice) {
+  const auto causeWhenItHeld = [](std::string_view uuid) {
+    return diagnoseFiles(
+               {{"pods.json",
+                 R"({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "w"}, "status": {"phase": "Failed"},
+"spec": {"nodeName": "worker", "containers": [{"name": "main", "resources": {"limits": {"nvidia.com/gpu": 1}}}]}})"},
+                {"pods/w/main.log", "2026-03-14T03:02:05Z RuntimeError: CUDA error: unspecified launch failure\n"},
+                {"nodes/worker/agent/snapshot.json",
+                 R"({"schema": "inquest.snapshot/v1", "node": "worker", "nvidia": {"driver": "loaded", "gpus": [
+{"uuid": "GPU-a", "pci": "0000:1a:00.0"}, {"uuid": "GPU-b", "pci": "0000:2a:00.0"}]}})"},
+                {"nodes/worker/agent/kernel.log",
+                 "2026-03-14T03:02:00Z worker kernel: NVRM: Xid (PCI:0000:2a:00): 79, gone\n"},
+                {"look.json",
+                 fmt::format(R"({{"schema": "inquest.look/v1", "time": "2026-03-14T03:03:00Z", "run": {{"id": "w"}},
+"held_devices": [{{"pod": "w", "node": "worker", "device_ids": ["{}::3"]}}]}})",
+                             uuid)}})
+        .verdict.cause;
+  };
+  EXPECT_EQ(causeWhenItHeld("GPU-b"), Cause::kGpuLost);
+  EXPECT_EQ(causeWhenItHeld("GPU-a"), Cause::kDeviceError);
+}
+
 /// Each pair is an exporter, and its samples a minute apart.
 Cause causeOfSeries(std::string_view metric, std::initializer_list<std::pair<int, std::vector<int>>> exporters) {
   JsonArray result;

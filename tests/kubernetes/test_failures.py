@@ -70,9 +70,10 @@ def test_a_driver_without_a_health_service_speaks_through_its_slice(kube, space,
     gpu = space.claimed_gpu()
     kube.health("gpu-node-2", gpu, *state)
     wait_for(lambda: not kube.is_whole())
+    while_running = space.diagnose("job/train")["verdict"]
     space.crash(pod)
-    verdict = space.diagnose("job/train")["verdict"]
-    assert (verdict["cause"], verdict["device"]["uuid"]) == (cause, uuid_of("gpu-node-2", gpu))
+    for verdict in (while_running, space.diagnose("job/train")["verdict"]):
+        assert (verdict["cause"], verdict["device"]["uuid"]) == (cause, uuid_of("gpu-node-2", gpu))
 
 
 def test_a_device_plugins_gpu_is_blamed_only_in_the_pod_that_held_it(kube, space):

@@ -44,6 +44,7 @@ std::vector<Gap> addNodesOfPods(const Cluster& cluster, WorkloadObjects& objects
   std::swap(gaps, objects.gaps);
   if (usesClaims) findSlices(cluster, objects.nodeNames(), objects);
   dropSuccessorNodes(objects, recoveredSlices);
+  recoverWithdrawnDevices(cluster, objects);
   return gaps;
 }
 
