@@ -198,10 +198,10 @@ def load_server(api: Api, inquest: str, folder: Path) -> bool:
             return [run for run in listed if run["name"] != "large"]
 
         def recorded() -> int:
-            return sum(bool(run["verdict"]) and run["verdict"]["cause"] == "gpu_oom" for run in runs())
+            return len([run for run in runs() if run["verdict"] and run["verdict"]["cause"] == "gpu_oom"])
 
         try:
-            synced = seconds_until(lambda: sum(run["state"] == "running" for run in runs()) == FAILURES)
+            synced = seconds_until(lambda: [run["state"] for run in runs()].count("running") == FAILURES)
             start = time.perf_counter()
             with ThreadPoolExecutor(32) as pool:
                 list(pool.map(lambda job: api.set_state(f"job{job}-3", has_failed=True), range(FAILURES)))

@@ -24,6 +24,7 @@ class Cluster:
             f"LD_LIBRARY_PATH={self.folder}/lib",
             f"FAKE_NVML_STATE={self.folder}/{{host}}/nvml",
             f"INQUEST_CONFIG={self.folder}/config.yaml",
+            "KUBECONFIG=/absent",
             # LeakSanitizer traces the process, which a step's may not be.
             "ASAN_OPTIONS=detect_leaks=0",
         ]

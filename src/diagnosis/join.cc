@@ -21,6 +21,16 @@ bool isLocalSymptom(const Event& symptom) {
          symptom.cause() <= Cause::kGpuUnhealthy;
 }
 
+bool isWait(Cause cause) {
+  return cause == Cause::kInsufficientGpu || cause == Cause::kClaimUnallocatable || cause == Cause::kQueued;
+}
+
+bool keepsWaiting(Cause fault, bool isOfGpuSoftware, Cause wait) {
+  if (wait == Cause::kQueued) return isOfGpuSoftware || fault == Cause::kNodeConfig || fault == Cause::kInsufficientGpu;
+  // The plugin waits for the toolkit.
+  return isOfGpuSoftware || (wait == Cause::kInsufficientGpu && fault == Cause::kContainerRuntime);
+}
+
 bool fits(const NodeFault& fault, const Event& symptom) {
   if (fault.cause() == symptom.cause()) return true;
   const bool isGpuFault = fault.cause() <= Cause::kGpuUnhealthy;
@@ -32,15 +42,9 @@ bool fits(const NodeFault& fault, const Event& symptom) {
     return isGpuFault || isOfGpuSoftware ||
            (fault.cause() == Cause::kKernelFault && symptom.cause() == Cause::kDeviceError);
   }
-  // A pod that found no GPU, or could not be given one.
-  if (symptom.cause() == Cause::kClaimUnallocatable) return isOfGpuSoftware;
-  if (symptom.cause() == Cause::kInsufficientGpu && fault.cause() == Cause::kContainerRuntime) return true;
+  if (isWait(symptom.cause())) return keepsWaiting(fault.cause(), isOfGpuSoftware, symptom.cause());
   // Kubernetes evicts the pods of a node that has been silent for five minutes.
   if (symptom.rule->id == "kubernetes.node_taint") return fault.cause() == Cause::kNodeLost;
-  if (symptom.cause() == Cause::kInsufficientGpu || symptom.cause() == Cause::kQueued) {
-    return isOfGpuSoftware || (symptom.cause() == Cause::kQueued &&
-                               (fault.cause() == Cause::kNodeConfig || fault.cause() == Cause::kInsufficientGpu));
-  }
   // A cloud node that never came up, or was taken back, did not fail.
   if (symptom.cause() == Cause::kNodeLost)
     return fault.cause() == Cause::kInsufficientGpu || fault.cause() == Cause::kPreempted ||

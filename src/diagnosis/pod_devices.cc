@@ -10,6 +10,8 @@ namespace {
 
 using ClaimsByName = std::multimap<std::pair<std::string, std::string>, const Claim*>;
 
+using MonitoredByPod = std::multimap<std::pair<std::string, std::string>, const PodDevice*>;
+
 struct PodClaim {
   const Claim* claim = nullptr;
   const DraName* name = nullptr;
@@ -56,6 +58,18 @@ bool isWithinLifeOf(const Workload& pod, const PodDevice& seen) {
          (pod.state == RunState::kRunning || !pod.end.known() || seen.from <= pod.end.face + std::chrono::seconds(1));
 }
 
+/// By an agent or by dcgm-exporter.
+std::vector<Device> devicesSeenIn(const Workload& pod, const MonitoredByPod& monitored) {
+  std::vector<Device> devices;
+  if (pod.pod.empty()) return devices;
+  std::ranges::transform(pod.devices, std::back_inserter(devices), &DeviceSighting::device);
+  for (auto [seen, last] = monitored.equal_range({pod.space, pod.pod}); seen != last; ++seen) {
+    if (pod.asksForGpu && pod.claims.empty() && isWithinLifeOf(pod, *seen->second))
+      devices.push_back(seen->second->device);
+  }
+  return devices;
+}
+
 int gravityOf(const HealthReport* report) {
   if (report == nullptr) return 0;
   if (report->health == DeviceHealth::kHealthy) return 1;
@@ -67,7 +81,7 @@ int gravityOf(const HealthReport* report) {
 std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const Log* const> logs,
                                       const Inventory& inventory, const RuleSet& rules) {
   ClaimsByName claims;
-  std::multimap<std::pair<std::string, std::string>, const PodDevice*> monitored;
+  MonitoredByPod monitored;
   for (const Log* log : logs) {
     for (const PodDevice& seen : log->podDevices) monitored.emplace(std::pair(seen.space, seen.pod), &seen);
     for (const Claim& claim : log->claims) claims.emplace(std::pair(claim.space, claim.name), &claim);
@@ -86,18 +100,9 @@ std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const
       });
       return known != held.end() ? *known : held.emplace_back(HeldDevice{std::move(located), workload->pod});
     };
-    for (const DeviceSighting& recorded : pod->devices) {
-      if (pod->pod.empty()) {
-        held.push_back({inventory.complete({recorded.node, recorded.device})});
-      } else {
-        hold(recorded.device);
-      }
-    }
-    if (pod->asksForGpu && pod->claims.empty()) {
-      for (auto [seen, last] = monitored.equal_range({pod->space, pod->pod}); seen != last; ++seen) {
-        if (isWithinLifeOf(*pod, *seen->second)) hold(seen->second->device);
-      }
-    }
+    for (const DeviceSighting& recorded : pod->pod.empty() ? pod->devices : std::vector<DeviceSighting>())
+      held.push_back({inventory.complete({recorded.node, recorded.device})});
+    for (Device& device : devicesSeenIn(*pod, monitored)) hold(std::move(device));
     const std::vector<PodClaim> claimed = claimedBy(*pod, claims, rules);
     for (const PodClaim& entry : claimed) hold({.dra = *entry.name});
     for (const HealthReport& report : pod->health) {

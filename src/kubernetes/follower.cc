@@ -50,7 +50,8 @@ void followResource(const ApiClient& api, const ApiPlace& place, std::string rev
                 return revisionOf(parseJson(answer.body)) < parseInteger(revision) ? "" : revision;
               });
     if (!ready) return tl::unexpected(ready.error());
-    if ((revision = *ready).empty()) return {};
+    revision = *ready;
+    if (revision.empty()) return {};
     sink.onState({});
     return api.watch(place, {{"resourceVersion", revision}, {"allowWatchBookmarks", "true"}},
                      std::chrono::seconds(120 + std::random_device()() % 120), std::nullopt, onChange, stop);

@@ -27,7 +27,7 @@ class RuntimeLines {
   }
 
   std::string finish() {
-    for (std::string& line : partial_) {
+    for (const std::string& line : partial_) {
       if (!line.empty()) ends_.add(line + '\n');
     }
     return ends_.finish();

@@ -24,6 +24,7 @@ Json readReport(const Site& site, const StoredObject& stored) {
 
 std::vector<BundledFile> asEvidence(NodeFiles files, const std::string& node) {
   std::vector<BundledFile> evidence;
+  evidence.reserve(files.files.size());
   for (CollectedFile& file : files.files)
     evidence.push_back({.source = fmt::format("nodes/{}/agent/{}", node, urlEncoded(file.source)),
                         .text = std::move(file.text),

@@ -88,6 +88,7 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
     say("neither Kubernetes nor Slurm is in reach, so nothing new is recorded");
 
   std::vector<std::jthread> threads;
+  threads.reserve(kJudgingThreads + kLogSavingThreads);
   for (size_t count = 0; count < kJudgingThreads; ++count)
     threads.emplace_back([&](const std::stop_token& own) { (*judge)->workUntil(own); });
   threads.push_back(repeat(site, "retention", applyRetention));

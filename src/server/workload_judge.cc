@@ -22,7 +22,7 @@ bool addAgentEvidence(Site& site, std::span<const PodRecord> pods, Instant now, 
   std::map<std::string, const Json*> firstOnNode;
   for (const PodRecord& record : pods) {
     const std::string node = nodeOfPod(record.pod);
-    for (StoredObject& stored : site.store.objects("Allocation", objectUid(record.pod))) {
+    for (const StoredObject& stored : site.store.objects("Allocation", objectUid(record.pod))) {
       // An agent speaks only for its own node.
       if (stored.uid != node) continue;
       held.emplace_back(JsonObject{{"pod", objectName(record.pod)},

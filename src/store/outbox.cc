@@ -40,7 +40,8 @@ Result<void> Outbox::add(const std::string& target, std::string_view body) const
   for (const std::string& path : paths | std::views::reverse) {
     std::error_code error;
     const uint64_t own = std::filesystem::file_size(path, error);
-    if (!error && (size += own) > kLargest) unlink(path.c_str());
+    size += error ? 0 : own;
+    if (size > kLargest) unlink(path.c_str());
   }
   return makeOwnFolder(folder_).and_then([&] {
     return replaceFile(fmt::format("{}/{}.{}", folder_, freshItemId(), target.starts_with("logs/") ? "log" : "report"),

@@ -296,7 +296,7 @@ std::unique_ptr<Inquiry> triageWorkload(const Cluster& cluster, const Investigat
   AttemptTriage current(cluster, investigator, objects, std::move(attempts.current), recollection, now);
   const Report& present = current.readPods(/*isCurrent=*/true, attempts.replacements);
   std::vector<Json> earlierPods;
-  for (const PodRecord& record : attempts.earlier) earlierPods.push_back(record.pod);
+  std::ranges::transform(attempts.earlier, std::back_inserter(earlierPods), &PodRecord::pod);
   if (!attempts.earlier.empty()) {
     AttemptTriage earlier(cluster, investigator, objects, std::move(attempts.earlier), recollection, now);
     const Report& past = earlier.readPods(/*isCurrent=*/false, attempts.replacements - 1);
@@ -322,7 +322,7 @@ std::unique_ptr<Inquiry> triageNode(const Cluster& cluster, const Investigator& 
   const Json telemetry = inquiry->look["telemetry"] = telemetryOf(cluster, objects);
   inquiry->addStep({"telemetry", TriageOutcome::kClear, describeTelemetry(telemetry)});
   std::vector<Json> pods;
-  for (const PodRecord& record : objects.pods) pods.push_back(record.pod);
+  std::ranges::transform(objects.pods, std::back_inserter(pods), &PodRecord::pod);
   inquiry->addObjects("nodes.json", objects.nodes);
   inquiry->addObjects("node-events.json", standingEventsOf(objects, {name}, std::nullopt));
   inquiry->addObjects("slices.json", objects.slices);

@@ -30,7 +30,7 @@ std::string timeLeftOn(const Json& volume) {
   const bool wasMeasured = earlier && earlier < now;
   const auto since = wasMeasured ? earlier : instantAt(volume, "created");
   const double grown = bytesAt(volume, "used_bytes") - (wasMeasured ? bytesAt(volume, "earlier.used_bytes") : 0);
-  const std::string left = formatBytes(available) + " is left";
+  std::string left = formatBytes(available) + " is left";
   if (!now || !since || *since >= *now) return left;
   if (grown <= 0) return fmt::format("{}, and it has not grown in the last {}", left, formatSpan(*now - *since));
   const double seconds = available / grown * std::chrono::duration<double>(*now - *since).count();
