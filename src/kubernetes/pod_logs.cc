@@ -35,7 +35,9 @@ std::optional<std::string> takeFrame(std::string& bytes) {
       length = length << 8U | static_cast<uint8_t>(bytes[at]);
   }
   if (bytes.size() < header || bytes.size() - header < length) return std::nullopt;
-  std::string payload = bytes.substr(header, length);
+  // A control frame, such as the one that closes, belongs to no channel.
+  const bool isControl = (static_cast<uint8_t>(bytes[0]) & 0x08U) != 0;
+  std::string payload = isControl ? "" : bytes.substr(header, length);
   bytes.erase(0, header + length);
   return payload;
 }

@@ -165,12 +165,12 @@ def test_old_runs_and_those_over_the_size_are_removed_and_a_run_keeps_to_its_quo
     noise = "head -c 1500000 /dev/urandom | base64; echo KeyError: 1; exit 1"
     limits = {"settle": "1s", "interval": "500ms", "run_megabytes": 1, "store_megabytes": 2}
     with server_of(space, tmp_path, limits) as server:
-        for name in ("first", "second", "third"):
+        for name in ("first", "second", "third", "last"):
             space.pod(name, gpus=1, script=noise)
             server.judged(name, cause="exception", final=True)
         wait_for(lambda: "over serve.store_megabytes" in server.log.read_text())
         names = [one["name"] for one in server.runs()]
-        assert "third" in names and "first" not in names
+        assert "last" in names and "first" not in names
         for folder in (server.state / "server/runs").iterdir():
             assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 1 << 20
     with server_of(space, tmp_path, limits | {"keep": "1s"}) as server:

@@ -150,6 +150,17 @@ def test_an_empty_field_of_health_is_explained_by_the_release(ask):
         assert report["device_health"] == "unknown" and why in gaps_of(report)["The health of the run's devices"]
 
 
+def test_df_in_a_pod_is_read_when_its_whole_answer_comes_at_once(ask):
+    api = Api(35)
+    api.pod["status"] = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+    api.pod["spec"]["volumes"] = [{"name": "v", "persistentVolumeClaim": {"claimName": "ckpt"}}]
+    api.pod["spec"]["containers"][0]["volumeMounts"] = [{"name": "v", "mountPath": "/ckpt"}]
+    payloads = (b"\x01/dev/sdb 1000 900 100 90% /ckpt\n", b'\x03{"status":"Success"}')
+    frames = b"".join(bytes([0x82, len(payload)]) + payload for payload in payloads) + b"\x88\x02\x03\xe8"
+    api.obstacles = [("/exec", (101, frames))]
+    assert ask(api)["advisories"][0]["text"] == "The volume ckpt is 90% full"
+
+
 def test_throttling_and_an_expired_page_are_outlasted_and_a_silent_server_is_not(ask):
     api = Api(35, health={"health": "Unhealthy"})
     throttled = (429, b"Too many requests, please try again later.\n", {"Retry-After": "1"})
