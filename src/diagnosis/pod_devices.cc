@@ -70,6 +70,17 @@ std::vector<Device> devicesSeenIn(const Workload& pod, const MonitoredByPod& mon
   return devices;
 }
 
+HeldDevice& holdOnce(std::vector<HeldDevice>& held, const Workload& pod, Device device, const Inventory& inventory) {
+  LocatedDevice located = inventory.complete({pod.nodes.empty() ? "" : pod.nodes.front(), std::move(device)});
+  const auto known = std::ranges::find_if(held, [&](const HeldDevice& other) {
+    const Device& mine = located.device;
+    return mine.dra && other.device.dra
+               ? mine.dra->namesSameDevice(*other.device.dra)
+               : mine.uuid == other.device.uuid && mine.pci == other.device.pci && !mine.dra && !other.device.dra;
+  });
+  return known != held.end() ? *known : held.emplace_back(HeldDevice{std::move(located), pod.pod});
+}
+
 int gravityOf(const HealthReport* report) {
   if (report == nullptr) return 0;
   if (report->health == DeviceHealth::kHealthy) return 1;
@@ -90,15 +101,7 @@ std::vector<HeldDevice> devicesOfPods(const RunRecords& records, std::span<const
   for (const auto& [pod, log] : records.members) {
     std::vector<HeldDevice>& held = byPod[pod->pod];
     const auto hold = [&, workload = pod](Device device) -> HeldDevice& {
-      LocatedDevice located =
-          inventory.complete({workload->nodes.empty() ? "" : workload->nodes.front(), std::move(device)});
-      const auto known = std::ranges::find_if(held, [&](const HeldDevice& other) {
-        const Device& mine = located.device;
-        return mine.dra && other.device.dra
-                   ? mine.dra->namesSameDevice(*other.device.dra)
-                   : mine.uuid == other.device.uuid && mine.pci == other.device.pci && !mine.dra && !other.device.dra;
-      });
-      return known != held.end() ? *known : held.emplace_back(HeldDevice{std::move(located), workload->pod});
+      return holdOnce(held, *workload, std::move(device), inventory);
     };
     for (const DeviceSighting& recorded : pod->pod.empty() ? pod->devices : std::vector<DeviceSighting>())
       held.push_back({inventory.complete({recorded.node, recorded.device})});
