@@ -74,6 +74,10 @@ def test_the_server_outlasts_a_restart_of_the_api_server_and_a_410_mid_watch(kub
         devices = server.call(f"/api/v1/runs/{record['id']}/report")[1]["allocation"][0]["devices"]
         assert [device["uuid"] for device in devices] == [uuid_of("gpu-node-2", gpu)]
         server.judged("doomed", rule="kubernetes.pod_vanished")
+        # After the restarts, the controller may take a while to release the claim.
+        wait_for(
+            lambda: not kube.api("GET", f"/apis/resource.k8s.io/v1/namespaces/{space.name}/resourceclaims/other"), 120
+        )
         assert "5 to 10 minutes" in gaps_of(space.diagnose("job/early"))["What Kubernetes erased when the pods ended"]
 
         space.pod("later", gpus=1, script="echo KeyError: 1; exit 1")
