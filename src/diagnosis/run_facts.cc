@@ -16,7 +16,7 @@ void takeFromRecords(Run& run, const RunRecords& records) {
   std::map<std::string, RunState> states;
   for (const CitedWorkload& member : records.members) {
     const Workload& workload = *member.workload;
-    run.scheduler = workload.scheduler;
+    if (workload.scheduler != Scheduler::kNone) run.scheduler = workload.scheduler;
     if (workload.attempt) run.attempt = workload.attempt;
     if (lateness(workload.state) > lateness(run.state)) run.state = workload.state;
     run.cluster = std::max(run.cluster, workload.cluster);

@@ -10,6 +10,7 @@
 #include "model/gap.h"
 #include "model/look.h"
 #include "model/observation.h"
+#include "model/usage.h"
 
 // What the readers make of the artifacts, and all that a diagnosis sees.
 
@@ -174,6 +175,7 @@ struct Log {
   std::vector<PodDevice> podDevices;
   std::optional<FlightRecord> flight;
   std::optional<Look> look;
+  std::optional<Usage> usage;
   std::vector<TimelineEntry> context;
   std::vector<WaitNote> waits;
   /// Lines from the kernel were seen, whether or not a rule knew them.

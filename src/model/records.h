@@ -40,6 +40,10 @@ struct RunRecord {
   /// Rises whenever there is reason to judge it again.
   int64_t stirs = 0;
   bool isTroubled = false;
+  // What its owner called it, and what it shares with its repeats.
+  std::string project;
+  std::string label;
+  std::string recipe;
 };
 
 /// Empty fields match any run.
@@ -53,6 +57,27 @@ struct RunQuery {
   std::string state;
   std::optional<Instant> since;
   int64_t belowNumber = INT64_MAX;
+  std::optional<Instant> until;
+  /// A part of its id, name, label, project, user, namespace or verdict's title.
+  std::string text;
+  std::string project;
+  /// A cause or a domain.
+  std::string cause;
+  std::string node;
+  std::string device;
+  std::string recipe;
+};
+
+/// One writer's recording of a run.
+struct StoredPart {
+  std::string id;
+  std::string run;
+  std::string folder;
+  /// Who sends it. Empty for one that is read where it was recorded.
+  std::string sender;
+  /// Shared by the wrappers of one launch that no scheduler knows.
+  std::string group;
+  Instant start;
 };
 
 struct StoredPod {

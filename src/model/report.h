@@ -83,6 +83,7 @@ struct Report {
   std::vector<Gap> gaps;
   std::vector<Action> actions;
   std::vector<TriageStep> steps;
+  std::vector<Slowdown> slowdowns;
 };
 
 /// A row of `inquest runs`.

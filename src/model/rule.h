@@ -69,9 +69,9 @@ constexpr auto namesOf(ActionKind /*tag*/) {
       {"change", "inspect", "collect", "resubmit", "exclude", "reset", "reboot", "repair"});
 }
 
-enum class Scheduler : uint8_t { kSlurm, kKubernetes, kPbs, kLsf };
+enum class Scheduler : uint8_t { kSlurm, kKubernetes, kPbs, kLsf, kNone };
 constexpr auto namesOf(Scheduler /*tag*/) {
-  return std::to_array<std::string_view>({"slurm", "kubernetes", "pbs", "lsf"});
+  return std::to_array<std::string_view>({"slurm", "kubernetes", "pbs", "lsf", "none"});
 }
 
 enum class CodeFamily : uint8_t { kNone, kXid, kSxid };

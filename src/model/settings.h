@@ -113,13 +113,30 @@ struct ServiceSettings {
   std::string caFile;
 };
 
+/// A PromQL query whose answer joins each run's timeline.
+struct SiteSeries {
+  std::string name;
+  std::string query;
+  std::string unit;
+};
+
+struct RecordSettings {
+  bool resources = true;
+  Duration interval = std::chrono::seconds(5);
+  int megabytes = 1024;
+  /// libtpu's, on this host. With none, those of TPU_RUNTIME_METRICS_PORTS, or 8431.
+  std::vector<int> tpuPorts;
+  /// GKE's device plugin.
+  std::string tpuUrl;
+};
+
 struct LokiQueries {
   std::string pod = R"({namespace="{namespace}", pod="{pod}"})";
   std::string kernel = R"({job=~".*(kernel|journal|syslog).*", node="{node}"})";
 };
 
-enum class Scope : uint8_t { kRead, kReport, kAct };
-constexpr auto namesOf(Scope /*tag*/) { return std::to_array<std::string_view>({"read", "report", "act"}); }
+enum class Scope : uint8_t { kRead, kReport, kAct, kRecord };
+constexpr auto namesOf(Scope /*tag*/) { return std::to_array<std::string_view>({"read", "report", "act", "record"}); }
 
 struct AccessToken {
   static constexpr size_t kShortest = 16;
@@ -171,11 +188,13 @@ struct Settings {
   HookSettings hook;
   Limits limits;
   AgentSettings agent;
+  RecordSettings record;
   Duration stallAfter = std::chrono::minutes(10);
   Duration waitAfter = std::chrono::minutes(5);
   KubernetesSettings kubernetes;
   ProbeSettings probe;
   ServiceSettings prometheus;
+  std::vector<SiteSeries> siteSeries;
   ServiceSettings loki;
   LokiQueries lokiQueries;
   ServiceSettings server;

@@ -142,10 +142,10 @@ class Transfer {
   }
 
   void setRoute(const Url& url) {
-    const bool isGrpc = !request_.grpcSocket.empty();
+    const bool isGrpc = !request_.grpcSocket.empty() || request_.isPlainGrpc;
     set(CURLOPT_HTTP_VERSION, static_cast<long>(isGrpc ? CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE : CURL_HTTP_VERSION_1_1));
     if (isGrpc) {
-      set(CURLOPT_UNIX_SOCKET_PATH, request_.grpcSocket.c_str());
+      if (!request_.isPlainGrpc) set(CURLOPT_UNIX_SOCKET_PATH, request_.grpcSocket.c_str());
       // curl 7.88 fails on the second call of such a connection.
       set(CURLOPT_FORBID_REUSE, 1L);
     }

@@ -34,6 +34,8 @@ struct HttpRequest {
   std::string proxy;
   /// A Unix socket that speaks HTTP/2, as gRPC's do.
   std::string grpcSocket;
+  /// The same over TCP, without TLS.
+  bool isPlainGrpc = false;
 
   Duration timeout = std::chrono::seconds(30);
   /// Ends the answer, without an error, after a pause this long.

@@ -115,6 +115,31 @@ void applySchedulers(const SettingValue& value, Settings& settings) {
   }
 }
 
+void applySiteSeries(const SettingValue& value, Settings& settings) {
+  constexpr size_t kMostSiteSeries = 20;
+  for (const SettingValue& item : value.items()) {
+    SiteSeries& series = settings.siteSeries.emplace_back();
+    for (const auto& [name, field] : item.members()) {
+      if (name == "name") {
+        series.name = field.word();
+      } else if (name == "query") {
+        series.query = field.text();
+      } else if (name == "unit") {
+        series.unit = field.word();
+      } else {
+        field.reject("unknown key; use name, query or unit");
+      }
+    }
+    if (series.name.empty() || series.query.empty()) item.reject("each needs a name and a query");
+    if (settings.siteSeries.size() > kMostSiteSeries) item.reject("there may be at most 20");
+  }
+}
+
+void applyTpuPorts(const SettingValue& value, Settings& settings) {
+  settings.record.tpuPorts.clear();
+  for (const SettingValue& item : value.items()) settings.record.tpuPorts.push_back(item.number(1, UINT16_MAX));
+}
+
 using V = const SettingValue&;
 using S = Settings&;
 
@@ -158,6 +183,11 @@ constexpr auto kSettingKeys = std::to_array<SettingKey>({
     {"agent.kubelet_dir", [](V v, S s) { s.agent.kubeletDir = v.absolutePath(); }},
     {"agent.pod_logs_dir", [](V v, S s) { s.agent.podLogsDir = v.absolutePath(); }},
     {"agent.start_grace", [](V v, S s) { s.agent.startGrace = v.span(); }},
+    {"record.resources", [](V v, S s) { s.record.resources = v.flag(); }},
+    {"record.interval", [](V v, S s) { s.record.interval = std::clamp<Duration>(v.span(), std::chrono::milliseconds(100), std::chrono::minutes(1)); }},
+    {"record.megabytes", [](V v, S s) { s.record.megabytes = v.number(1, 100'000'000); }},
+    {"record.tpu_ports", applyTpuPorts},
+    {"record.tpu_url", [](V v, S s) { s.record.tpuUrl = v.text(); }},
     {"stall_after", [](V v, S s) { s.stallAfter = v.span(); }},
     {"wait_after", [](V v, S s) { s.waitAfter = v.span(); }},
     {"kubernetes.kubeconfig", [](V v, S s) { s.kubernetes.kubeconfig = v.text(); }},
@@ -195,6 +225,7 @@ constexpr auto kSettingKeys = std::to_array<SettingKey>({
     {"prometheus.password", [](V v, S s) { s.prometheus.password = v.text(); }},
     {"prometheus.tenant", [](V v, S s) { s.prometheus.tenant = v.text(); }},
     {"prometheus.ca_file", [](V v, S s) { s.prometheus.caFile = v.text(); }},
+    {"prometheus.series", applySiteSeries, false},
     {"loki.url", [](V v, S s) { s.loki.url = v.text(); }},
     {"loki.token", [](V v, S s) { s.loki.token = v.text(); }},
     {"loki.token_file", [](V v, S s) { s.loki.tokenFile = v.text(); }},

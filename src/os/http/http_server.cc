@@ -27,10 +27,11 @@ using ErrorCode = boost::system::error_code;
 std::string headOf(const HttpReply& reply) {
   return fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: close\r\nCache-Control: no-store\r\n"
-      "X-Content-Type-Options: nosniff\r\n{}{}\r\n",
+      "X-Content-Type-Options: nosniff\r\n{}{}{}{}\r\n",
       reply.status, std::string(http::obsolete_reason(static_cast<http::status>(reply.status))),
       reply.contentType.empty() ? "text/plain" : reply.contentType, reply.body.size(),
-      reply.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", reply.status == 503 ? "Retry-After: 1\r\n" : "");
+      reply.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", reply.status == 503 ? "Retry-After: 1\r\n" : "",
+      fmt::join(reply.headers, "\r\n"), reply.headers.empty() ? "" : "\r\n");
 }
 
 /// One request and its answer.

@@ -28,6 +28,8 @@ struct HttpReply {
   std::string contentType;
   std::string body;
   int status = 200;
+  /// Each "Name: value".
+  std::vector<std::string> headers;
 };
 
 struct HttpServerOptions {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/remarks.h"
+#include "model/rule.h"
+#include "model/usage.h"
+
+namespace inquest {
+
+/// In the order of time. A steady run has none.
+std::vector<Slowdown> findSlowdowns(const Usage& usage);
+
+/// Idle GPUs, over-sized requests, and memory that grows toward its limit, each with a suggested request in the
+/// scheduler's own terms. The caller adds the citation.
+std::vector<Note> adviseOnUsage(const Usage& usage, std::optional<Scheduler> scheduler, bool hasEnded);
+
+}  // namespace inquest
