@@ -1,0 +1,58 @@
+import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
+import type { Chart } from "../api";
+import { useStore } from "../data/store";
+import { quantity, unitWord } from "../text/quantity";
+import type { TimeAxis } from "./axis";
+import { type Curve, meanIn, valueAt } from "./curve";
+import { useNearViewport } from "./visibility";
+
+const SCOPES: Record<Chart["scope"], [name: string, meaning: string]> = {
+  run: ["this run", "Measures only the run's own processes"],
+  device: ["whole device", "Measures the whole device, with any other process on it"],
+  host: ["whole host", "Measures the whole host, with any other work on it"],
+  site: ["whole site", "A series that the site shares"],
+};
+
+/** The value at the cursor, or else the mean of what is shown. */
+export function Headline({ curve, unit, axis, name }: { curve: Curve; unit: string; axis: TimeAxis; name?: string }) {
+  const time = useStore(axis.cursor);
+  const { grid, values } = curve;
+  return (
+    <span class="headline">
+      {name ? <small style={{ color: curve.colour }}>{name}</small> : time === null && <small>mean</small>}
+      {quantity(time === null ? meanIn(grid, values, axis.range) : valueAt(grid, values, time), unit)}
+    </span>
+  );
+}
+
+interface Props {
+  chart: Chart;
+  /** Draws it even while it is off screen. */
+  eager: boolean;
+  tall: boolean;
+  headline: ComponentChildren;
+  legend: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function ChartFrame({ chart, eager, tall, headline, legend, children }: Props) {
+  const frame = useRef<HTMLElement>(null);
+  const shown = useNearViewport(frame) || eager;
+  const [scope, meaning] = SCOPES[chart.scope] ?? [chart.scope, ""];
+  const unit = unitWord(chart.unit);
+  return (
+    <figure ref={frame} class="card chart" data-metric={chart.metric}>
+      <figcaption>
+        <h4>{chart.title}</h4>
+        <span class="scope" title={meaning}>
+          {unit && !chart.title.toLowerCase().includes(unit.split(/\W/)[0] ?? unit) && `${unit} · `}
+          {scope}
+        </span>
+        <span class="push row">{headline}</span>
+      </figcaption>
+      <div class={`plot-box ${tall ? "tall" : "short"}`}>{shown && children}</div>
+      <p class="legend">{legend}</p>
+    </figure>
+  );
+}

@@ -1,0 +1,109 @@
+import { useMemo, useState } from "preact/hooks";
+import type { SavedPage, Site } from "../api";
+import { ComparePage } from "../compare/compare_page";
+import { getJson, needsSignIn } from "../data/http";
+import { useResource } from "../data/resource";
+import { servedRun } from "../data/run_source";
+import { savedRun } from "../data/saved_page";
+import { useStore } from "../data/store";
+import { PlacePage } from "../place/place_page";
+import { RunPage } from "../run/run_page";
+import { RunsPage } from "../runs/runs_page";
+import { Icon } from "../ui/icon";
+import { Link } from "../ui/link";
+import { Empty } from "../ui/states";
+import { navigate, useAddress } from "./address";
+import { Help } from "./help";
+import { useKeys } from "./keys";
+import { usePage } from "./page";
+import { SignIn } from "./sign_in";
+import { theme, toggleTheme } from "./theme";
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function NotFound() {
+  usePage("No such page", true);
+  return (
+    <Empty icon="search" title="No such page">
+      <Link to="/">Go to the runs</Link>
+    </Empty>
+  );
+}
+
+function Route() {
+  const { pathname, searchParams } = useAddress();
+  const [, kind, ...rest] = pathname.split("/");
+  const name = decoded(rest.join("/"));
+  const source = useMemo(() => servedRun(name), [name]);
+  useKeys({ g: () => navigate("/") });
+  if (kind === "" || (kind === "runs" && !name)) return <RunsPage />;
+  if (kind === "runs") return <RunPage key={name} source={source} />;
+  if (kind === "compare") return <ComparePage a={searchParams.get("a")} b={searchParams.get("b")} />;
+  if ((kind === "nodes" || kind === "devices") && name) return <PlacePage key={pathname} kind={kind} name={name} />;
+  return <NotFound />;
+}
+
+function DemoBanner() {
+  const site = useResource("site", (signal) => getJson<Site>("site", {}, signal));
+  if (!site.data?.demo) return null;
+  return (
+    <p class="demo-banner">
+      <strong>Sample data.</strong> These runs are made up. Record your own with <code>inquest run -- COMMAND</code>
+    </p>
+  );
+}
+
+export function App({ saved }: { saved: SavedPage | null }) {
+  const [helping, setHelping] = useState(false);
+  const locked = useStore(needsSignIn);
+  const dark = useStore(theme) === "dark";
+  const { pathname } = useAddress();
+  const source = useMemo(() => saved && savedRun(saved), [saved]);
+  useKeys({ "?": () => setHelping(true), t: toggleTheme });
+  const comparing = pathname === "/compare";
+  return (
+    <>
+      {!saved && <DemoBanner />}
+      <header class="top-bar">
+        <Link to="/" class="brand">
+          <span class="logo">
+            <Icon name="pulse" />
+          </span>
+          inquest
+        </Link>
+        {saved && <span class="tag">Saved report</span>}
+        {!saved && !locked && (
+          <nav aria-label="Pages">
+            <Link to="/" current={pathname === "/" || pathname.startsWith("/runs")}>
+              Runs
+            </Link>
+            <Link to="/compare" current={comparing}>
+              Compare
+            </Link>
+          </nav>
+        )}
+        <span class="zone push">Times in UTC</span>
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Keyboard shortcuts"
+          title="Keyboard shortcuts (?)"
+          onClick={() => setHelping(true)}
+        >
+          <Icon name="keyboard" />
+        </button>
+        <button type="button" class="quiet" aria-label="Switch theme" title="Switch theme (t)" onClick={toggleTheme}>
+          <Icon name={dark ? "sun" : "moon"} />
+        </button>
+      </header>
+      <main>{source ? <RunPage source={source} /> : locked ? <SignIn /> : <Route />}</main>
+      {helping && <Help onClose={() => setHelping(false)} />}
+    </>
+  );
+}
