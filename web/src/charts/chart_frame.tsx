@@ -4,7 +4,7 @@ import type { Chart } from "../api";
 import { useStore } from "../data/store";
 import { quantity, unitWord } from "../text/quantity";
 import type { TimeAxis } from "./axis";
-import { type Curve, meanIn, valueAt } from "./curve";
+import { type Curve, meanIn, samplesIn, valueAt } from "./curve";
 import { useNearViewport } from "./visibility";
 
 const SCOPES: Record<Chart["scope"], [name: string, meaning: string]> = {
@@ -14,14 +14,23 @@ const SCOPES: Record<Chart["scope"], [name: string, meaning: string]> = {
   site: ["whole site", "A series that the site shares"],
 };
 
-/** The value at the cursor, or else the mean of what is shown. */
-export function Headline({ curve, unit, axis, name }: { curve: Curve; unit: string; axis: TimeAxis; name?: string }) {
+/** Metrics of progress, whose mean says nothing. */
+const PROGRESS = /^(loss$|step$|app\.)/;
+
+/** The value at the cursor, or else one figure for what is shown. */
+export function Headline({ chart, curve, axis, name }: { chart: Chart; curve: Curve; axis: TimeAxis; name?: string }) {
   const time = useStore(axis.cursor);
   const { grid, values } = curve;
+  const latest = PROGRESS.test(chart.metric);
+  const overall = () => (latest ? samplesIn(grid, values, axis.range).at(-1) : meanIn(grid, values, axis.range));
   return (
     <span class="headline">
-      {name ? <small style={{ color: curve.colour }}>{name}</small> : time === null && <small>mean</small>}
-      {quantity(time === null ? meanIn(grid, values, axis.range) : valueAt(grid, values, time), unit)}
+      {name ? (
+        <small style={{ color: curve.colour }}>{name}</small>
+      ) : (
+        time === null && <small>{latest ? "last" : "mean"}</small>
+      )}
+      {quantity(time === null ? overall() : valueAt(grid, values, time), chart.unit)}
     </span>
   );
 }

@@ -113,7 +113,7 @@ export function RunChart({ eager, ...props }: Props & { eager: boolean }) {
       chart={chart}
       eager={eager}
       tall={chart.heat !== null}
-      headline={<Headline curve={mean} unit={chart.unit} axis={axis} />}
+      headline={<Headline chart={chart} curve={mean} axis={axis} />}
       legend={<Legend chart={chart} drawing={drawing} />}
     >
       <Plots {...props} drawing={drawing} />

@@ -46,7 +46,7 @@ function Overlay({ chart, sides, axis }: { chart: Chart; sides: Side[]; axis: Ti
     </span>
   ));
   const headline = curves.map((curve) => (
-    <Headline key={curve.label} name={curve.label} curve={curve} unit={chart.unit} axis={axis} />
+    <Headline key={curve.label} name={curve.label} chart={chart} curve={curve} axis={axis} />
   ));
   return (
     <ChartFrame chart={chart} eager={false} tall={false} headline={headline} legend={legend}>
