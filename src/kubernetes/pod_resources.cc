@@ -1,26 +1,12 @@
 #include "kubernetes/pod_resources.h"
 
-#include <protozero/pbf_reader.hpp>
-
-#include "os/http_client.h"
+#include "os/grpc.h"
 #include "readers/kubernetes/objects.h"
 
 namespace inquest {
 namespace {
 
-/// The values of one field of text or of a message, by its number in k8s.io/kubelet's podresources/v1/api.proto.
-std::vector<std::string> protoFields(const std::string& message, uint32_t number) {
-  std::vector<std::string> values;
-  for (protozero::pbf_reader reader(message); reader.next(number, protozero::pbf_wire_type::length_delimited);)
-    values.push_back(reader.get_string());
-  return values;
-}
-
-std::string protoText(const std::string& message, uint32_t number) {
-  const auto values = protoFields(message, number);
-  return values.empty() ? "" : values.back();
-}
-
+/// The numbers of the fields are those of k8s.io/kubelet's podresources/v1/api.proto.
 void addPodResources(const std::string& pod, JsonArray& pods) {
   JsonArray ids;
   JsonArray draDevices;
@@ -47,19 +33,12 @@ void addPodResources(const std::string& pod, JsonArray& pods) {
 }  // namespace
 
 Result<JsonArray> listPodResources(const std::string& socket) {
-  constexpr size_t kFrameHeader = 5;
-  auto answer = sendHttp({.method = "POST",
-                          .url = "http://localhost/v1.PodResourcesLister/List",
-                          .headers = {"Content-Type: application/grpc", "TE: trailers"},
-                          .body = std::string(kFrameHeader, '\0'),
-                          .grpcSocket = socket,
-                          .timeout = std::chrono::seconds(5),
-                          .largestBody = size_t{16} << 20U});
+  const auto answer = callGrpc(
+      {.url = "http://localhost/v1.PodResourcesLister/List", .grpcSocket = socket, .timeout = std::chrono::seconds(5)});
   if (!answer) return failure(socket + ": " + answer.error().message);
-  if (answer->body.size() < kFrameHeader) return failure(socket + " refused: " + answer->headers["grpc-message"]);
   try {
     JsonArray pods;
-    for (const std::string& pod : protoFields(answer->body.substr(kFrameHeader), 1)) addPodResources(pod, pods);
+    for (const std::string& pod : protoFields(*answer, 1)) addPodResources(pod, pods);
     return pods;
   } catch (const protozero::exception&) {
     return failure(socket + " gave an answer that cannot be read");

@@ -2,18 +2,11 @@
 
 #include "base/text.h"
 #include "node/collectors.h"
+#include "node/sysfs_devices.h"
 #include "os/small_files.h"
 
 namespace inquest {
 namespace {
-
-/// What follows "KEY=" or "key: " on a line of its own.
-std::string_view valueOfLine(std::string_view text, std::string_view start) {
-  for (const std::string_view line : split(text, '\n')) {
-    if (line.starts_with(start)) return trim(line.substr(start.size()));
-  }
-  return {};
-}
 
 JsonArray rasCountsOf(const SystemTree& tree, const std::string& device) {
   constexpr std::string_view kEnding = "_err_count";
@@ -37,24 +30,19 @@ JsonObject amdGpuAt(SnapshotDraft& draft, const std::string& device, const std::
                  {"model", orNull(tree.text(device + "/product_name"))},
                  {"unique_id", orNull(tree.text(device + "/unique_id"))},
                  {"ras", rasCountsOf(tree, device)}};
-  const auto put = [&](const char* key, const std::string& file, int64_t divisor = 1) {
-    if (const auto value = tree.number(device + "/" + file)) gpu.emplace(key, *value / divisor);
+  const auto put = [&](const char* key, std::optional<int64_t> value) {
+    if (value) gpu.emplace(key, *value);
   };
-  put("pcie_width", "current_link_width");
-  put("pcie_max_width", "max_link_width");
-  put("pcie_replays", "pcie_replay_count");
-  put("utilization_percent", "gpu_busy_percent");
-  put("memory_used_bytes", "mem_info_vram_used");
-  put("memory_total_bytes", "mem_info_vram_total");
-  for (const std::string& monitor : tree.names(device + "/hwmon")) {
-    for (const std::string_view file : {"temp1_input", "temp2_input"})
-      put("temperature_celsius", fmt::format("hwmon/{}/{}", monitor, file), 1000);
-    for (const std::string_view file : {"power1_average", "power1_input"})
-      put("power_milliwatts", fmt::format("hwmon/{}/{}", monitor, file), 1000);
-  }
-  for (const std::string& file : tree.names(device + "/drm")) {
-    if (file.starts_with("renderD")) gpu["device_file"] = file;
-  }
+  const AmdLoad load = amdLoadAt(tree, device);
+  put("pcie_width", load.linkWidth);
+  put("pcie_max_width", tree.number(device + "/max_link_width"));
+  put("pcie_replays", tree.number(device + "/pcie_replay_count"));
+  put("utilization_percent", load.busyPercent);
+  put("memory_used_bytes", load.memoryUsed);
+  put("memory_total_bytes", load.memoryTotal);
+  put("temperature_celsius", load.celsius);
+  put("power_milliwatts", load.milliwatts);
+  if (const std::string file = renderFileAt(tree, device); !file.empty()) gpu["device_file"] = file;
   const std::string pages = readRegularFile(tree.pathOf(device + "/ras/gpu_vram_bad_pages")).value_or("");
   gpu["pages_retired"] = std::ranges::count(pages, 'R');
   gpu["pages_pending"] = std::ranges::count(pages, 'P');
@@ -70,14 +58,7 @@ JsonObject amdGpuAt(SnapshotDraft& draft, const std::string& device, const std::
 }  // namespace
 
 void collectAmd(SnapshotDraft& draft) {
-  std::map<std::string, std::string> folderByPci;
-  for (const std::string& card : draft.tree.names("/sys/class/drm")) {
-    const std::string device = fmt::format("/sys/class/drm/{}/device", card);
-    if (!card.starts_with("card") || contains(card, "-") || draft.tree.text(device + "/vendor") != "0x1002") continue;
-    const std::string events = draft.tree.text(device + "/uevent");
-    const std::string pci = canonicalPci(valueOfLine(events, "PCI_SLOT_NAME="));
-    if (isOneOf(valueOfLine(events, "DRIVER="), {"", "amdgpu"}) && !pci.empty()) folderByPci.emplace(pci, device);
-  }
+  const auto folderByPci = amdGpuFolders(draft.tree);
   if (folderByPci.empty()) {
     if (!onBus(draft, "amd_gpu").empty())
       draft.document["amd"] = JsonObject{{"driver", "not_loaded"}, {"driver_error", "amdgpu lists no GPU"}};

@@ -2,36 +2,10 @@
 
 #include "base/text.h"
 #include "node/collectors.h"
+#include "node/sysfs_devices.h"
 #include "readers/document.h"
 
 namespace inquest {
-namespace {
-
-std::string_view kindOfPciDevice(const SystemTree& tree, const std::string& folder) {
-  constexpr int64_t kNvidia = 0x10de;
-  constexpr int64_t kAmd = 0x1002;
-  constexpr int64_t kIntel = 0x8086;
-  constexpr int64_t kGoogle = 0x1ae0;
-  const std::string type = tree.text(folder + "/class");
-  // Bridges and the processor's own functions are most of a bus, and one read is enough for them.
-  if (startsWithAny(type, {"0x0600", "0x0604", "0x08", "0x11", "0x13"})) return {};
-  const int64_t vendor = tree.number(folder + "/vendor").value_or(0);
-  if (vendor == kGoogle)
-    return isOneOf(tree.text(folder + "/device"), {"0x0027", "0x005e", "0x0062", "0x0063", "0x006f", "0x0076"}) ? "tpu"
-                                                                                                                : "";
-  if (vendor != kNvidia && vendor != kAmd && vendor != kIntel) return {};
-  if (vendor == kNvidia && type.starts_with("0x0680"))
-    return tree.linkName(folder + "/driver") == "vfio-pci" ? "" : "nvswitch";
-  if (!startsWithAny(type, {"0x0300", "0x0302", "0x0380", "0x1200"}) || tree.has(folder + "/physfn")) return {};
-  // One that a virtual machine or another driver owns is counted, and not checked.
-  const std::string driver = tree.linkName(folder + "/driver");
-  if (vendor == kNvidia && driver.empty() && type.starts_with("0x0300")) return "unbound_card";
-  if (vendor == kNvidia && (driver == "nvidia" || driver.empty())) return "nvidia_gpu";
-  if (vendor == kAmd && (driver == "amdgpu" || (driver.empty() && !type.starts_with("0x0300")))) return "amd_gpu";
-  return type.starts_with("0x0300") && driver != "vfio-pci" && vendor != kNvidia ? "" : "other_gpu";
-}
-
-}  // namespace
 
 void collectExpectations(SnapshotDraft& draft, std::optional<int> configuredGpus) {
   const CheckSettings& check = draft.settings.check;

@@ -1,45 +1,12 @@
-#include <dlfcn.h>
-
 #include <set>
-
-#include <fmt/format.h>
 
 #include "base/text.h"
 #include "model/device.h"
 #include "node/nvidia_sources.h"
-#include "node/nvml_abi.h"
+#include "node/nvml_library.h"
 
 namespace inquest {
 namespace {
-
-/// Any function may be missing from an older driver.
-class NvmlLibrary {
- public:
-  explicit NvmlLibrary(void* library) : library_(library) {}
-
-  template <typename... Arguments>
-  int call(const char* name, Arguments... arguments) const {
-    constexpr int kNoSuchFunction = 13;
-    const auto function = symbol<int (*)(Arguments...)>(name);
-    return function == nullptr ? kNoSuchFunction : function(arguments...);
-  }
-
-  std::string describe(int code) const {
-    const auto function = symbol<const char* (*)(int)>("nvmlErrorString");
-    const char* text = function == nullptr ? nullptr : function(code);
-    return text == nullptr ? "NVML error " + std::to_string(code) : text;
-  }
-
- private:
-  template <typename Function>
-  Function symbol(const char* name) const {
-    return reinterpret_cast<Function>(dlsym(library_, name));  // NOLINT(cppcoreguidelines-pro-type-reinterpret-cast)
-  }
-
-  void* library_;
-};
-
-using NvmlText = std::array<char, 128>;
 
 /// A value that the GPU does not give is left out, and never written as zero.
 class NvmlGpuQuery {
@@ -113,15 +80,12 @@ class NvmlGpuQuery {
     }
     put<unsigned>("temperature_celsius", "nvmlDeviceGetTemperature", 0);
     put<unsigned>("power_milliwatts", "nvmlDeviceGetPowerUsage");
-    constexpr unsigned kMostProcesses = 256;
-    std::vector<nvml::Process> processes(kMostProcesses);
-    unsigned count = kMostProcesses;
-    if (!ask("nvmlDeviceGetComputeRunningProcesses_v3", &count, processes.data())) return;
-    processes.resize(std::min(count, kMostProcesses));
+    const auto processes = library_.processesOn(handle_);
+    if (!processes) return;
     std::set<std::string> jobs;
-    for (const nvml::Process& process : processes) jobs.insert(tree.jobOf(process.pid));
+    for (const nvml::Process& process : *processes) jobs.insert(tree.jobOf(process.pid));
     jobs.erase("");
-    gpu_["processes"] = count;
+    gpu_["processes"] = processes->size();
     gpu_["held_by"] = jsonArray(jobs, std::identity());
   }
 
@@ -163,16 +127,8 @@ std::string_view driverStateOf(int code) {
 }  // namespace
 
 Json queryNvml(const std::string& library, const SystemTree& tree) {
-  void* opened = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  // A container has no driver of its own. The GPU Operator's comes first, then GKE's, then the host's.
-  for (const std::string_view prefix : {"/run/nvidia/driver/usr", "/home/kubernetes/bin/nvidia", "/usr"}) {
-    for (const std::string_view folder : {"lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64"}) {
-      if (opened == nullptr && !contains(library, "/"))
-        opened = dlopen(tree.pathOf(fmt::format("{}/{}/{}", prefix, folder, library)).c_str(), RTLD_LAZY | RTLD_LOCAL);
-    }
-  }
-  if (opened == nullptr) return {};
-  const NvmlLibrary api(opened);
+  const NvmlLibrary api(library, tree);
+  if (!api.isInstalled()) return {};
   unsigned count = 0;
   int code = api.call("nvmlInit_v2");
   if (code == nvml::kSuccess) code = api.call("nvmlDeviceGetCount_v2", &count);

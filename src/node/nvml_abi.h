@@ -9,11 +9,15 @@
 namespace inquest::nvml {
 
 using Handle = void*;
+using EventSet = void*;
 
 constexpr int kSuccess = 0;
+constexpr int kNotSupported = 3;
 constexpr int kNoPermission = 4;
 constexpr int kTooSmall = 7;
 constexpr int kDriverNotLoaded = 9;
+constexpr int kTimeout = 10;
+constexpr int kNoSuchFunction = 13;
 constexpr int kGpuLost = 15;
 constexpr int kResetRequired = 16;
 constexpr int kBlocked = 17;
@@ -21,6 +25,14 @@ constexpr int kVersionMismatch = 18;
 
 constexpr unsigned kRecoveryActionField = 230;
 constexpr unsigned kMostLinks = 18;
+constexpr int kSmClock = 1;
+constexpr uint64_t kXidEvent = 0x8;
+constexpr uint64_t kNotAvailable = UINT64_MAX;
+
+// Reasons for a lowered clock.
+constexpr uint64_t kPowerCap = 0x4;
+/// By the hardware, for heat by the software or the hardware, and by the power brake.
+constexpr uint64_t kSlowdowns = 0x8 | 0x20 | 0x40 | 0x80;
 
 struct PciInfo {
   std::array<char, 16> legacyId;
@@ -42,6 +54,13 @@ struct Memory {
 struct Process {
   unsigned pid;
   uint64_t memory;
+  std::array<unsigned, 2> instances;
+};
+
+struct Event {
+  Handle device;
+  uint64_t type;
+  uint64_t data;
   std::array<unsigned, 2> instances;
 };
 

@@ -21,6 +21,10 @@ std::string SystemTree::text(std::string_view path) const {
   return std::string(trim({bytes.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))}));
 }
 
+std::string SystemTree::wholeText(std::string_view path) const {
+  return readRegularFile(pathOf(path), size_t{16} << 20U).value_or("");
+}
+
 std::optional<int64_t> SystemTree::number(std::string_view path) const {
   const std::string digits = text(path);
   return digits.starts_with("0x") ? parseInteger(digits.substr(2), 16) : parseInteger(digits);
@@ -68,6 +72,13 @@ std::string SystemTree::jobOf(int64_t pid) const {
   Cursor folder(baseName(std::string_view(groups).substr(0, step)));
   folder.take("job_");
   return std::string(folder.takeWhile(isAlnum));
+}
+
+std::string_view valueOfLine(std::string_view text, std::string_view start) {
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.starts_with(start)) return trim(line.substr(start.size()));
+  }
+  return {};
 }
 
 }  // namespace inquest

@@ -18,6 +18,8 @@ class SystemTree {
   bool has(std::string_view path) const;
   /// The first 4 kB, trimmed; empty if it cannot be read.
   std::string text(std::string_view path) const;
+  /// Up to 16 MB, as it is; empty if it cannot be read.
+  std::string wholeText(std::string_view path) const;
   /// Decimal, or hexadecimal after "0x".
   std::optional<int64_t> number(std::string_view path) const;
   std::vector<std::string> names(std::string_view folder) const;
@@ -35,5 +37,8 @@ class SystemTree {
  private:
   std::string root_;
 };
+
+/// What follows "KEY=" or "key: " on a line of its own.
+std::string_view valueOfLine(std::string_view text, std::string_view start);
 
 }  // namespace inquest

@@ -203,6 +203,12 @@ Finished Child::finish() {
 
 namespace {
 
+void keepOnly(int keptFile) {
+  const int nothing = open("/dev/null", O_RDWR);  // NOLINT(android-cloexec-open): becomes the standard streams
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, stream);
+  closeAllBut({keptFile});
+}
+
 void detach(const std::function<void()>& function, int keptFile) {
   const pid_t parent = fork();
   if (parent > 0) TEMP_FAILURE_RETRY(waitpid(parent, nullptr, 0));
@@ -210,9 +216,7 @@ void detach(const std::function<void()>& function, int keptFile) {
   setsid();
   if (fork() != 0) _exit(EXIT_SUCCESS);
   runAndExit([&] {
-    const int nothing = open("/dev/null", O_RDWR);  // NOLINT(android-cloexec-open): becomes the standard streams
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, stream);
-    closeAllBut({keptFile});
+    keepOnly(keptFile);
     resetSignals();
     function();
   });
@@ -228,6 +232,27 @@ void runDetached(const std::function<void()>& function, Duration limit) {
     function();
   };
   detach(body, -1);
+}
+
+Result<Companion> startCompanion(const std::function<void(const Descriptor&)>& serve) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return failure("cannot make a socket: " + lastSystemError());
+  const Descriptor theirs = aboveStandardStreams(ends[0]);
+  Descriptor ours = aboveStandardStreams(ends[1]);
+  const pid_t pid = theirs && ours ? fork() : -1;
+  if (pid < 0) return failure("cannot start a process: " + lastSystemError());
+  if (pid > 0) return Companion{pid, std::move(ours)};
+  runAndExit([&] {
+    setsid();
+    // A scheduler sends these to every process of a job, and the parent's handlers are not for this one.
+    for (const int number : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) static_cast<void>(signal(number, SIG_IGN));
+    for (const int number : {SIGCHLD, SIGCONT, SIGTSTP, SIGWINCH}) static_cast<void>(signal(number, SIG_DFL));
+    resetSignals();
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    keepOnly(theirs.get());
+    serve(theirs);
+  });
 }
 
 CleanUpGuard::CleanUpGuard(const std::function<void()>& cleanUp, Duration limit) {

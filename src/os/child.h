@@ -77,6 +77,14 @@ class Child {
 /// Runs the function in a process that outlives this one and holds none of its files. It is ended after `limit`.
 void runDetached(const std::function<void()>& function, Duration limit);
 
+/// A copy of this process that serves it over a socket, holds none of its other files, and gets SIGTERM when the thread
+/// that started it ends. The socket's end of file tells that it has ended.
+struct Companion {
+  pid_t pid = -1;
+  Descriptor line{-1};
+};
+Result<Companion> startCompanion(const std::function<void(const Descriptor& line)>& serve);
+
 /// Cleans up in a detached process, once this object or this process has ended in any way, SIGKILL included.
 class CleanUpGuard {
  public:

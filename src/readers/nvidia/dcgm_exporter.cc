@@ -1,11 +1,10 @@
-#include <charconv>
-
 #include <fmt/format.h>
 
 #include "base/cursor.h"
 #include "readers/nvidia/formats.h"
 #include "readers/nvidia/gpu_state.h"
 #include "readers/nvidia/tool_text.h"
+#include "readers/prometheus_line.h"
 
 namespace inquest::nvidia {
 namespace {
@@ -26,51 +25,11 @@ constexpr auto kExporterGauges = std::to_array<GaugeName>({
     {"CLOCK_THROTTLE_REASONS", Gauge::kClockReasons},
 });
 
-struct ExporterSeries {
-  std::string_view name;
-  std::vector<std::pair<std::string_view, std::string_view>> labels;
-  /// Nothing for one of DCGM's placeholders.
-  std::optional<int64_t> value;
-
-  std::string_view label(std::initializer_list<std::string_view> names) const {
-    for (const std::string_view wanted : names) {
-      for (const auto& [key, text] : labels) {
-        if (key == wanted && !text.empty()) return text;
-      }
-    }
-    return {};
-  }
-};
-
-std::optional<ExporterSeries> parseSeries(std::string_view line) {
-  const size_t at = line.find("DCGM_");
-  if (at == std::string_view::npos) return std::nullopt;
-  Cursor cursor(line.substr(at));
-  ExporterSeries series{cursor.takeWhile(isWordChar)};
-  if (!cursor.take('{')) return std::nullopt;
-  while (!cursor.take('}')) {
-    const std::string_view key = cursor.takeWhile(isWordChar);
-    if (!cursor.take("=\"")) return std::nullopt;
-    bool escaped = false;
-    series.labels.emplace_back(key, cursor.takeWhile([&](char c) {
-      const bool ends = c == '"' && !escaped;
-      escaped = c == '\\' && !escaped;
-      return !ends;
-    }));
-    if (!cursor.take('"')) return std::nullopt;
-    cursor.take(',');
-    cursor.skipBlanks();
-  }
-  cursor.skipBlanks();
-  const std::string_view text = cursor.rest();
-  double number = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return std::nullopt;
-  constexpr double kFirstPlaceholder = 0x7ffffff0;
-  if (number >= 0 && number < kFirstPlaceholder) series.value = static_cast<int64_t>(number);
-  return series;
+std::optional<PrometheusLine> parseSeries(std::string_view line) {
+  return parsePrometheusLine(line.substr(std::min(line.find("DCGM_"), line.size())));
 }
 
-std::string nodeOfSeries(const ExporterSeries& series) {
+std::string nodeOfSeries(const PrometheusLine& series) {
   const std::string_view host = series.label({"kubernetes_node", "node", "nodename", "Hostname", "hostname"});
   // In a container the exporter gives the name of its pod, or Docker's id.
   const bool isContainerId = host.size() == 12 && parseInteger(host, 16);
@@ -98,13 +57,14 @@ void readDcgmExporter(std::span<const NumberedLine> lines, Notes& notes) {
     gpu.read(Gauge::kPci, "pci_bus_id", series->label({"pci_bus_id"}), line.number);
     gpu.read(Gauge::kModel, "modelName", series->label({"modelName"}), line.number);
     gpu.read(Gauge::kDriver, "driver", series->label({"DCGM_FI_DRIVER_VERSION"}), line.number);
-    if (!series->value) continue;
+    constexpr double kFirstPlaceholder = 0x7ffffff0;
+    if (!(series->value >= 0 && series->value < kFirstPlaceholder)) continue;
+    const auto value = static_cast<int64_t>(series->value);
     if (Cursor name(series->name); name.take("DCGM_FI_DEV_")) {
       const auto* known = std::ranges::find(kExporterGauges, name.rest(), &GaugeName::name);
-      if (known != kExporterGauges.end())
-        gpu.read(known->gauge, series->name, std::to_string(*series->value), line.number);
-    } else if (name.take("DCGM_EXP_XID_ERRORS") && series->value > 0) {
-      gpu.read(Gauge::kLastXid, fmt::format("{} is {} for xid", series->name, *series->value), series->label({"xid"}),
+      if (known != kExporterGauges.end()) gpu.read(known->gauge, series->name, std::to_string(value), line.number);
+    } else if (name.take("DCGM_EXP_XID_ERRORS") && value > 0) {
+      gpu.read(Gauge::kLastXid, fmt::format("{} is {} for xid", series->name, value), series->label({"xid"}),
                line.number);
     }
   }

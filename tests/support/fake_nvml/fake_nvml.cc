@@ -1,5 +1,6 @@
 // A stand-in for libnvidia-ml.so.1. It answers from the file that FAKE_NVML_STATE names, in which "{host}" stands for
 // the host's name. Each line is "NAME VALUE", where NAME is "count", "init", "hang" or such as "2.remap_pending".
+// It reads the file again for each sample, and raises "1.xid 79" once for as long as that line stands.
 
 #include <nvml.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <fstream>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "node/nvml_abi.h"
 
@@ -30,14 +32,26 @@ static_assert(ours::kNoPermission == NVML_ERROR_NO_PERMISSION && ours::kTooSmall
 static_assert(ours::kDriverNotLoaded == NVML_ERROR_DRIVER_NOT_LOADED && ours::kGpuLost == NVML_ERROR_GPU_IS_LOST);
 static_assert(ours::kResetRequired == NVML_ERROR_RESET_REQUIRED && ours::kBlocked == NVML_ERROR_OPERATING_SYSTEM);
 static_assert(ours::kVersionMismatch == NVML_ERROR_LIB_RM_VERSION_MISMATCH);
+static_assert(ours::kNotSupported == NVML_ERROR_NOT_SUPPORTED && ours::kTimeout == NVML_ERROR_TIMEOUT &&
+              ours::kNoSuchFunction == NVML_ERROR_FUNCTION_NOT_FOUND);
+static_assert(sizeof(ours::Event) == sizeof(nvmlEventData_t) &&
+              offsetof(ours::Event, data) == offsetof(nvmlEventData_t, eventData) &&
+              offsetof(ours::Process, memory) == offsetof(nvmlProcessInfo_t, usedGpuMemory));
+static_assert(ours::kXidEvent == nvmlEventTypeXidCriticalError && ours::kSmClock == NVML_CLOCK_SM &&
+              ours::kNotAvailable == static_cast<uint64_t>(NVML_VALUE_NOT_AVAILABLE));
+static_assert(ours::kPowerCap == nvmlClocksEventReasonSwPowerCap &&
+              ours::kSlowdowns ==
+                  (nvmlClocksThrottleReasonHwSlowdown | nvmlClocksEventReasonSwThermalSlowdown |
+                   nvmlClocksThrottleReasonHwThermalSlowdown | nvmlClocksThrottleReasonHwPowerBrakeSlowdown));
 
+/// Events are awaited in a thread of their own.
 std::map<std::string, unsigned>& state() {
-  static std::map<std::string, unsigned> values;
+  thread_local std::map<std::string, unsigned> values;
   return values;
 }
 
 void load() {
-  const char* variable = std::getenv("FAKE_NVML_STATE");  // NOLINT(concurrency-mt-unsafe): one thread
+  const char* variable = std::getenv("FAKE_NVML_STATE");  // NOLINT(concurrency-mt-unsafe): nothing sets it
   std::string path = variable == nullptr ? "" : variable;
   if (std::array<char, 64> host{};
       path.find("{host}") != std::string::npos && gethostname(host.data(), host.size()) == 0)
@@ -47,10 +61,25 @@ void load() {
   for (std::string name; file >> name;) file >> state()[name];
 }
 
+void enterDriver() {
+  // 2 is a sleep in the kernel, which no signal ends.
+  for (load(); state()["hang"] != 0; load()) {
+    if (state()["hang"] == 2) static_cast<void>(signal(SIGTERM, SIG_IGN));
+    usleep(50'000);
+  }
+  if (state()["crash"] != 0) static_cast<void>(raise(SIGKILL));
+}
+
 }  // namespace
 
 struct nvmlDevice_st {  // NOLINT(readability-identifier-naming): NVML's name
   unsigned index;
+  bool isInstance = false;
+};
+
+struct nvmlEventSet_st {  // NOLINT(readability-identifier-naming): NVML's name
+  /// The last Xid that each raised.
+  std::map<nvmlDevice_t, unsigned> devices;
 };
 
 namespace {
@@ -77,12 +106,7 @@ nvmlReturn_t copyText(const std::string& text, char* into, unsigned length) {
 // readability-inconsistent-declaration-parameter-name): the header's
 
 nvmlReturn_t nvmlInit_v2() {
-  // 2 is a sleep in the kernel, which no signal ends.
-  for (load(); state()["hang"] != 0; load()) {
-    if (state()["hang"] == 2) static_cast<void>(signal(SIGTERM, SIG_IGN));
-    usleep(50'000);
-  }
-  if (state()["crash"] != 0) static_cast<void>(raise(SIGKILL));
+  enterDriver();
   // NVIDIA's own stub prints one too.
   static_cast<void>(std::puts("a banner"));
   static_cast<void>(std::fflush(stdout));
@@ -106,9 +130,8 @@ nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t* pci) {
   return copyText("00000000:" + std::to_string(device->index + 1) + "A:00.0", pci->busId, sizeof pci->busId);
 }
 nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char* uuid, unsigned length) {
-  return copyText(
-      "GPU-" + std::to_string(10'000'000 + 100 * state()["serial"] + device->index) + "-2222-3333-4444-555555555555",
-      uuid, length);
+  const std::string number = std::to_string(10'000'000 + 100 * state()["serial"] + device->index);
+  return copyText((device->isInstance ? "MIG-" : "GPU-") + number + "-2222-3333-4444-555555555555", uuid, length);
 }
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t, char* name, unsigned length) {
   return copyText("NVIDIA H100", name, length);
@@ -118,6 +141,14 @@ nvmlReturn_t nvmlDeviceGetMinorNumber(nvmlDevice_t device, unsigned* minor) {
 }
 nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned* mode, unsigned*) {
   return answer(device, "mig", mode);
+}
+nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t device, unsigned* count) {
+  return answer(device, "most_instances", count, 7);
+}
+nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t device, unsigned index, nvmlDevice_t* instance) {
+  static std::map<unsigned, nvmlDevice_st> instances;
+  *instance = &(instances[device->index] = {device->index, true});
+  return index == 0 ? NVML_SUCCESS : NVML_ERROR_NOT_FOUND;
 }
 nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t type, nvmlEccCounterType_t counter,
                                          unsigned long long* count) {
@@ -171,6 +202,7 @@ nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV
   return answer(device, "fabric_state", &info->state, NVML_GPU_FABRIC_STATE_COMPLETED);
 }
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t* load) {
+  enterDriver();
   return answer(device, "utilization", &load->gpu);
 }
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t* memory) {
@@ -183,10 +215,37 @@ nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensor
 nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned* milliwatts) {
   return answer(device, "power", milliwatts, 70'500);
 }
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned* megahertz) {
+  return answer(device, type == NVML_CLOCK_SM ? "clock" : "other_clock", megahertz, type == NVML_CLOCK_SM ? 1980 : 1);
+}
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned* count,
                                                      nvmlProcessInfo_t* processes) {
   *count = valueOf(device, "pid") == 0 ? 0 : 1;
+  processes->usedGpuMemory = valueOf(device, "process_memory");
   return answer(device, "pid", &processes->pid);
+}
+nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t* set) {
+  static nvmlEventSet_st only;
+  *set = &only;
+  return NVML_SUCCESS;
+}
+nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long types, nvmlEventSet_t set) {
+  if ((types & nvmlEventTypeXidCriticalError) != 0) set->devices[device] = 0;
+  return NVML_SUCCESS;
+}
+nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t set, nvmlEventData_t* event, unsigned milliseconds) {
+  constexpr unsigned kPause = 20;
+  for (unsigned waited = 0; waited <= milliseconds; waited += kPause) {
+    load();
+    for (auto& [device, last] : set->devices) {
+      const unsigned xid = valueOf(device, "xid");
+      if (std::exchange(last, xid) == xid || xid == 0) continue;
+      *event = {device, nvmlEventTypeXidCriticalError, xid, ~0U, ~0U};
+      return NVML_SUCCESS;
+    }
+    usleep(kPause * 1000);
+  }
+  return NVML_ERROR_TIMEOUT;
 }
 
 // NOLINTEND(readability-identifier-naming, readability-named-parameter,
