@@ -27,7 +27,7 @@ class Sampling : public testing::Test {
     settings.node = "gpu01";
     settings.check.nvmlLibrary = "/absent/libnvidia-ml.so.1";
   }
-  ~Sampling() override { std::filesystem::remove_all(settings.root); }
+  void TearDown() override { std::filesystem::remove_all(settings.root); }
 
   void write(const std::string& folder, const Files& files) const {
     for (const auto& [name, text] : files) {

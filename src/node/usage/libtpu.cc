@@ -74,7 +74,7 @@ Result<TpuChips> askLibtpu(int port, bool hasTwoDevicesPerChip, Duration patienc
   const auto used = runtimeMetric(port, "tpu.runtime.hbm.memory.usage.bytes", deadline);
   const auto duty = runtimeMetric(port, "tpu.runtime.tensorcore.dutycycle.percent", deadline);
   if (!total && !used && !duty)
-    return failure(fmt::format("libtpu does not answer on port {}: {}", port, total.error().message));
+    return failure(fmt::format("libtpu does not answer on port {}: {}", port, steadyReason(total.error())));
   const ValuesById devices = total.value_or(used.value_or(ValuesById()));
   const bool isPaired = hasTwoDevicesPerChip || (duty && !duty->empty() && devices.size() == 2 * duty->size());
   const int perChip = isPaired ? 2 : 1;
@@ -91,8 +91,8 @@ Result<TpuChips> askLibtpu(int port, bool hasTwoDevicesPerChip, Duration patienc
   if (chips.empty()) return failure(fmt::format("libtpu on port {} lists no chip", port));
   for (auto& [number, chip] : chips) {
     for (const auto& [metric, values] : metrics)
-      chip.gauges.try_emplace(metric,
-                              failure(values ? "libtpu does not report it" : "libtpu: " + values.error().message));
+      chip.gauges.try_emplace(metric, failure(values ? "libtpu does not report it"
+                                                     : "libtpu does not give it: " + steadyReason(values.error())));
   }
   return chips;
 }

@@ -39,7 +39,7 @@ Result<TpuChips> askTpuPlugin(const std::string& url, Duration patience) {
   const bool hasPath = std::ranges::count(url, '/') > 2;
   const auto answer =
       sendHttp({.url = hasPath ? url : url + "/metrics", .timeout = patience, .largestBody = size_t{4} << 20U});
-  if (!answer) return failure("record.tpu_url does not answer: " + answer.error().message);
+  if (!answer) return failure("record.tpu_url does not answer: " + steadyReason(answer.error()));
   if (!answer->ok()) return failure(fmt::format("record.tpu_url answers with status {}", answer->status));
   TpuChips chips;
   for (const std::string_view text : split(answer->body, '\n')) {

@@ -15,6 +15,12 @@ struct TpuChip {
 /// By the chip's number.
 using TpuChips = std::map<int, TpuChip>;
 
+/// Without the times that curl puts into its errors, so that an absence reads the same from sample to sample.
+inline std::string steadyReason(const Error& error) {
+  return error.message.starts_with("Failed to connect") ? "no connection"
+                                                        : error.message.substr(0, error.message.find(" after "));
+}
+
 /// From the gRPC service of a workload on this host. `hasTwoDevicesPerChip` is what the bus says.
 Result<TpuChips> askLibtpu(int port, bool hasTwoDevicesPerChip, Duration patience);
 /// From the metrics of GKE's device plugin.
