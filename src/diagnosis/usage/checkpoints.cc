@@ -12,7 +12,7 @@ namespace {
 
 /// Scheduling alone delays a quick write by tens of milliseconds, and now and then by more.
 constexpr double kLeastWriteDelay = 0.1;
-constexpr double kLeastLoneWriteDelay = 0.5;
+constexpr double kLeastLoneWriteDelay = 0.75;
 
 /// The checkpoints of the rank that spent longest on them, without those after the last step, which slow no step.
 Cells writesOf(const Signals& signals) {

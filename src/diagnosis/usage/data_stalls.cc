@@ -21,7 +21,7 @@ Waits waitsIn(const Signals& signals, Stretch stretch, std::optional<Stretch> ca
     const Cells cells = within(rank.data, stretch);
     if (cells.empty() || (calm && within(rank.data, *calm).empty())) continue;
     ranks.push_back(&rank);
-    seconds.push_back(calm ? meanOf(cells) - typicalOf(within(rank.data, *calm)) : typicalOf(cells));
+    seconds.push_back(typicalOf(cells) - (calm ? typicalOf(within(rank.data, *calm)) : 0));
   }
   if (ranks.empty()) return {};
   Waits waits{std::ranges::max(seconds)};

@@ -80,7 +80,7 @@ std::string summaryOf(const Signals& signals, const Lead& lead, const Slowdown& 
   const std::string end = hasEnd ? fmt::format(" It lasted {}.", length) : "";
   if (lead.isFromStart) {
     const bool saysSo = contains(lead.evidence, "from the start");
-    return lead.evidence + (saysSo ? "" : " It was so from the start.") + (saysSo ? "" : end);
+    return lead.evidence + (saysSo ? "" : " That held from the start.") + (saysSo ? "" : end);
   }
   const double before = found.stepSecondsBefore.value_or(0);
   const double during = *found.stepSecondsDuring;

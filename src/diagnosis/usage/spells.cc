@@ -14,7 +14,7 @@ struct Quorum {
 
 /// A cell that is the mean of many samples is better evidence, and on a long run ten of them are a day.
 Quorum quorumFor(Cells cells) {
-  constexpr double kMany = 25;
+  constexpr double kMany = 100;
   return samplesIn(cells) >= kMany * static_cast<double>(cells.size()) ? Quorum{4, 4} : Quorum{};
 }
 
@@ -40,7 +40,7 @@ Cells spellAtFront(Cells cells, double base, double rise, Quorum quorum) {
     lead = 0;
     start = index + 1;
   }
-  return best;
+  return best.size() >= quorum.needed ? best : opening;
 }
 
 Track inBlocksOf(Cells cells, size_t size) {
@@ -63,16 +63,35 @@ double noiseOf(Cells cells) {
   return 1.05 * medianOf(std::move(jumps));
 }
 
-/// From the first to the last cell over `level`.
-Stretch tightened(Cells cells, double level) {
-  while (cells.size() > 1 && cells.front().mean <= level) cells = cells.subspan(1);
-  while (cells.size() > 1 && cells.back().mean <= level) cells = cells.first(cells.size() - 1);
-  return extentOf(cells);
+/// The run of cells that lies furthest over half of the shift. One outlier counts for little.
+Cells coreOf(Cells cells, double base, double shift) {
+  Cells best = cells;
+  double bestSum = 0;
+  double sum = 0;
+  for (size_t index = 0, start = 0; index < cells.size(); ++index) {
+    sum += std::min(cells[index].mean - base, 3 * shift) - shift / 2;
+    if (sum > bestSum) {
+      bestSum = sum;
+      best = cells.subspan(start, index + 1 - start);
+    } else if (sum <= 0) {
+      sum = 0;
+      start = index + 1;
+    }
+  }
+  return best;
+}
+
+/// By `rise`, and by more than chance would give.
+bool standsOver(Cells spell, Cells calm, double rise, double noise) {
+  constexpr double kSigmas = 6;
+  const double shift = medianOf(spell, &Cell::mean) - medianOf(calm, &Cell::mean);
+  const double error = std::max(noise, noiseOf(calm)) *
+                       std::sqrt(1 / static_cast<double>(calm.size()) + 1 / static_cast<double>(spell.size()));
+  return shift > std::max(rise, kSigmas * error) && typicalOf(spell) - typicalOf(calm) > rise;
 }
 
 std::vector<Stretch> risesAtScale(Cells cells, size_t size, double leastRise) {
   constexpr size_t kLeastBaseline = 5;
-  constexpr double kSigmas = 5;
   const Track blocks = inBlocksOf(cells, size);
   const Quorum quorum = size > 3 ? Quorum{5, 5} : quorumFor(cells);
   const double noise = noiseOf(blocks);
@@ -83,18 +102,18 @@ std::vector<Stretch> risesAtScale(Cells cells, size_t size, double leastRise) {
     const double rise = std::max(kMaterial * base, leastRise);
     const Cells spell =
         calm.size() < kLeastBaseline ? Cells() : spellAtFront(Cells(blocks).subspan(index), base, rise, quorum);
-    if (!spell.empty()) {
-      const double shift = medianOf(spell, &Cell::mean) - base;
-      const double error = std::max(noise, noiseOf(calm)) *
-                           std::sqrt(1 / static_cast<double>(calm.size()) + 1 / static_cast<double>(spell.size()));
-      if (shift > std::max(rise, kSigmas * error) && typicalOf(spell) - typicalOf(calm) > rise) {
-        const auto first = static_cast<size_t>(spell.data() - blocks.data());
-        rises.push_back(tightened(cells.subspan(first * size, spell.size() * size), base + shift / 2));
-        index = first + spell.size() - 1;
-        continue;
-      }
+    if (spell.empty() || !standsOver(spell, calm, rise, noise)) {
+      calm.push_back(blocks[index]);
+      continue;
     }
-    calm.push_back(blocks[index]);
+    const Cells whole = cells.subspan(static_cast<size_t>(spell.data() - blocks.data()) * size, spell.size() * size);
+    Stretch core = extentOf(coreOf(whole, base, medianOf(spell, &Cell::mean) - base));
+    // What comes before the core is noise, or a first and smaller shift.
+    const Cells onset = within(spell, core.before());
+    if (onset.size() >= quorum.length && standsOver(onset, calm, rise, noise)) core.first = onset.front().at;
+    if (2 * within(whole, core).size() < quorum.length * size) continue;
+    rises.push_back(core);
+    index = std::max(index, within(blocks, {0, core.last}).size() - 1);
   }
   return rises;
 }
