@@ -171,7 +171,7 @@ Note overSizedNote(std::string_view what, const Allowance& most, std::string_vie
           fmt::format("A smaller request is scheduled sooner. {} covers the peak and 20% more.", request), most.node};
 }
 
-/// Bytes a second, if memory rose in each quarter of the run's later two thirds, and did not level off.
+/// Bytes a second, if memory rose at much the same rate all through the run's later two thirds.
 std::optional<double> steadyGrowthOf(const Advising& run, Cells used) {
   constexpr size_t kParts = 5;
   constexpr double kLeastSeconds = 600;

@@ -88,7 +88,8 @@ std::optional<Lead> findHeavyStage(const Signals& signals, const std::vector<Pee
   const double usual = medianOf(levels);
   // Where compute includes the all-reduce, it also holds the wait for other ranks' data.
   double longestWait = 0;
-  for (const RankSignals& rank : signals.ranks) longestWait = std::max(longestWait, typicalOf(rank.data));
+  for (const RankSignals& rank : signals.ranks)
+    longestWait = std::max({longestWait, typicalOf(rank.data), meanOf(rank.data)});
   const double excess = level - usual - (longestWait - levelOf(heavy, &RankSignals::data));
   if (level <= kSlowRatio * usual || excess < kMaterial * typicalOf(signals.pace)) return std::nullopt;
   if (samplesIn(heavy.ranks.front()->own) < kLeastSamples) return std::nullopt;
