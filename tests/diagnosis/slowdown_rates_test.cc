@@ -103,7 +103,7 @@ TEST(SlowdownRates, DISABLED_Table) {
     std::string row = fmt::format("| {} |", kind.name);
     int blamed = 0;
     for (const JobShape& shape : kJobShapes) {
-      const unsigned runs = kind.cause ? 40 : 200;
+      const unsigned runs = kind.cause ? 200 : 1000;
       unsigned right = 0;
       for (unsigned run = 0; run < runs; ++run) {
         const SimulatedJob job = seededJob(shape, kind, static_cast<unsigned>(GTEST_FLAG_GET(random_seed)) + run);

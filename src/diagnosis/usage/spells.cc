@@ -84,7 +84,12 @@ Cells coreOf(Cells cells, double base, double shift) {
 /// By `rise`, and by more than chance would give.
 bool standsOver(Cells spell, Cells calm, double rise, double noise) {
   constexpr double kSigmas = 6;
-  const double shift = medianOf(spell, &Cell::mean) - medianOf(calm, &Cell::mean);
+  constexpr size_t kLongSpell = 20;
+  const double level = medianOf(spell, &Cell::mean);
+  // Noise with a heavy tail makes short spells, at a level that the calm part has often reached.
+  const auto asHigh = std::ranges::count_if(calm, [&](const Cell& cell) { return cell.mean >= level; });
+  if (spell.size() < kLongSpell && asHigh > 3 + std::ssize(calm) / 25) return false;
+  const double shift = level - medianOf(calm, &Cell::mean);
   const double error = std::max(noise, noiseOf(calm)) *
                        std::sqrt(1 / static_cast<double>(calm.size()) + 1 / static_cast<double>(spell.size()));
   return shift > std::max(rise, kSigmas * error) && typicalOf(spell) - typicalOf(calm) > rise;
