@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(inquest VERSION 0.1.0 LANGUAGES CXX)
 
 option(INQUEST_TESTS "Build the unit tests" OFF)
+option(INQUEST_DASHBOARD "Build the dashboard, which needs Node.js, npm and its registry" ON)
 option(INQUEST_STATIC "Link libraries statically where the system has them so, for a faster start" ON)
 option(INQUEST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(INQUEST_PREBUILT "" CACHE FILEPATH "Install this program, and compile nothing")

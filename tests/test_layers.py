@@ -13,7 +13,7 @@ ROWS_FROM_BELOW = [
     ["os"],
     ["files", "bundle", "store"],
     OUTSIDE_SYSTEMS,
-    ["health", "investigate", "execute", "hook"],
+    ["health", "investigate", "record", "execute", "hook"],
     ["agent", "server"],
     ["cli"],
 ]

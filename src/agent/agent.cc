@@ -7,6 +7,7 @@
 
 #include "agent/cluster_member.h"
 #include "agent/courier.h"
+#include "agent/job_sampler.h"
 #include "agent/kernel_follower.h"
 #include "agent/readiness.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@
 #include "os/small_files.h"
 #include "os/stop_signal.h"
 #include "readers/snapshot/snapshot.h"
+#include "report/history_report.h"
 #include "report/metric_family.h"
 #include "store/history.h"
 #include "store/job_records.h"
@@ -63,8 +65,9 @@ void addHolders(NodeState& state, const std::multimap<std::string, std::string>&
   }
 }
 
-JsonObject reportOfLook(const NodeFiles& look, const NodeHealth& health, const Json& node) {
-  return {{"time", formatRfc3339(look.time)},
+JsonObject reportOfLook(const NodeFiles& look, const NodeHealth& health, const NodeState& state, const Json& node) {
+  return {{"state", stateAsJson(state)},
+          {"time", formatRfc3339(look.time)},
           {"node_uid", valueAt(node, "metadata.uid")},
           {"provider_id", valueAt(node, "spec.providerID")},
           {"has_fault", health.hasFault()},
@@ -150,7 +153,7 @@ class Agent {
         !std::ranges::equal(state.devices, state_.devices, {}, &DeviceState::grade, &DeviceState::grade);
     owesLook_ = owesLook_ || isGradedAnew || state.concerns != state_.concerns;
     if (owesLook_ && excuse.empty() && !settings_.server.url.empty())
-      owesLook_ = !Outbox(store_).addReport(reportOfLook(look, health, node));
+      owesLook_ = !Outbox(store_).addReport(reportOfLook(look, health, state, node));
     {
       const std::scoped_lock lock(mutex_);
       pollMetrics_ = pollAsMetrics(health, state, snapshot);
@@ -220,6 +223,8 @@ Result<void> runAgent(const Settings& settings) {
   auto member = settings.agent.kubernetes ? ClusterMember::join(settings, store) : nullptr;
   if (!member) return tl::unexpected(member.error());
 
+  JobSampler::PodLister pods;
+  if (*member) pods = [own = member->get()] { return own->allocations(); };
   Agent agent(settings, std::move(*rules), std::move(*member));
   const auto answer = [&](const HttpCall& call) {
     if (call.method != "GET") return HttpReply{.status = 405};
@@ -231,6 +236,7 @@ Result<void> runAgent(const Settings& settings) {
   say(fmt::format("watching {}{}", settings.node,
                   *server ? fmt::format("; metrics at {}/metrics", (*server)->url()) : ""));
   const std::jthread courier = settings.server.url.empty() ? std::jthread() : startCourier(settings, Outbox(store));
+  const auto sampler = settings.record.resources ? std::make_unique<JobSampler>(settings, std::move(pods)) : nullptr;
   agent.runUntil(*stop);
   return {};
 }

@@ -40,6 +40,11 @@ std::multimap<std::string, std::string> ClusterMember::holders() const {
   return holders_;
 }
 
+std::vector<Json> ClusterMember::allocations() const {
+  const std::scoped_lock lock(mutex_);
+  return allocations_;
+}
+
 void ClusterMember::setCondition(JsonObject condition) {
   const std::scoped_lock lock(mutex_);
   if (condition != condition_) hasNewCondition_ = true;
@@ -54,6 +59,7 @@ void ClusterMember::followPods(PodFollower& pods, const std::stop_token& stop) {
     if (hasEnded.value_or(false)) alarm_ = true;
     const std::scoped_lock lock(mutex_);
     holders_ = pods.holders();
+    allocations_ = pods.allocations();
   } while (pauseFor(std::chrono::seconds(1), stop));
 }
 

@@ -21,6 +21,7 @@ class ClusterMember {
   /// As last read; null before that.
   Json node() const;
   std::multimap<std::string, std::string> holders() const;
+  std::vector<Json> allocations() const;
   void setCondition(JsonObject condition);
   /// Once after a pod has ended.
   bool takeAlarm() { return alarm_.exchange(false); }
@@ -38,6 +39,7 @@ class ClusterMember {
   Json node_;
   JsonObject condition_;
   std::multimap<std::string, std::string> holders_;
+  std::vector<Json> allocations_;
   std::jthread podThread_;
   std::jthread nodeThread_;
 };

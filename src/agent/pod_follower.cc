@@ -91,4 +91,11 @@ std::multimap<std::string, std::string> PodFollower::holders() const {
   return names;
 }
 
+std::vector<Json> PodFollower::allocations() const {
+  std::vector<Json> all;
+  all.reserve(pods_.size());
+  for (const auto& [uid, pod] : pods_) all.push_back(pod.allocation);
+  return all;
+}
+
 }  // namespace inquest

@@ -17,6 +17,8 @@ class PodFollower {
   /// By a device plugin's id, as "NAMESPACE/POD".
   std::multimap<std::string, std::string> holders() const;
 
+  std::vector<Json> allocations() const;
+
  private:
   struct Pod {
     Json allocation;

@@ -56,4 +56,13 @@ Result<Delivery> ServerClient::report(const std::string& node, std::string_view 
   return tl::unexpected(service_.errorOf(*answer));
 }
 
+Result<Json> ServerClient::appendToPart(const std::string& part, const std::string& file, uint64_t offset,
+                                        std::string bytes, std::stop_token stop) const {
+  return service_.json({.method = "PUT",
+                        .url = fmt::format("/api/v1/parts/{}/{}?offset={}", urlEncoded(part), urlEncoded(file), offset),
+                        .headers = {"Content-Type: application/octet-stream"},
+                        .body = std::move(bytes),
+                        .stop = std::move(stop)});
+}
+
 }  // namespace inquest

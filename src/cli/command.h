@@ -7,6 +7,7 @@
 #include "base/enum_names.h"
 #include "base/result.h"
 #include "execute/by_hand.h"
+#include "model/records.h"
 #include "os/settings_file.h"
 #include "report/text_page.h"
 
@@ -14,14 +15,15 @@
 
 namespace inquest {
 
-enum class Format : uint8_t { kText, kJson, kMarkdown };
-constexpr auto namesOf(Format /*tag*/) { return std::to_array<std::string_view>({"text", "json", "markdown"}); }
+enum class Format : uint8_t { kText, kJson, kMarkdown, kHtml };
+constexpr auto namesOf(Format /*tag*/) { return std::to_array<std::string_view>({"text", "json", "markdown", "html"}); }
 
 constexpr int kExitDone = 0;
 constexpr int kExitFault = 1;
 constexpr int kExitBadInput = 2;
 constexpr int kExitCouldNotLook = 3;
 constexpr int kExitRefused = 4;
+constexpr int kExitRunUsage = 125;
 
 struct CommonOptions {
   Format format = Format::kText;
@@ -71,8 +73,9 @@ struct SilenceOptions {
 };
 
 struct RunsOptions {
-  std::string user;
+  RunQuery query;
   std::string since = "7d";
+  std::string until;
   size_t limit = 20;
 };
 
@@ -85,6 +88,7 @@ Result<Output> runExplain(const CommonOptions& common, const std::vector<std::st
 Result<Output> runRulesList(const CommonOptions& common);
 Result<Output> runRulesCheck(const CommonOptions& common, const std::string& folder);
 Result<Output> runRuns(const CommonOptions& common, const RunsOptions& options);
+Result<Output> runCompare(const CommonOptions& common, const std::string& a, const std::string& b);
 Result<Output> runCheck(const CommonOptions& common, const CheckOptions& options);
 Result<Output> runConfigCheck(const CommonOptions& common);
 Result<Output> runHistory(const CommonOptions& common, const std::string& at);

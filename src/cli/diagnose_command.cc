@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress_bar.h"
+#include "investigate/recording/saved_page.h"
 #include "investigate/rendering.h"
 #include "investigate/watch.h"
 #include "os/machine.h"
@@ -32,6 +33,7 @@ Result<void> keepOnly(const std::string& id, std::vector<Report>& reports) {
 
 std::string render(const Investigation& found, Format format, TextStyle style) {
   if (format == Format::kJson) return formatJson(investigationAsJson(found));
+  if (format == Format::kHtml) return savedPageOf(found);
   if (found.reports.size() > 1)
     return format == Format::kText ? reportsAsText(found.reports, found.gaps, style)
                                    : reportsAsMarkdown(found.reports, found.gaps);
@@ -65,7 +67,7 @@ Result<Investigation> investigateAsAsked(const CommonOptions& common, const Diag
                         .modelRevision = options.modelRevision,
                         .redacts = !options.noRedact,
                         .anonymizes = options.anonymize,
-                        .wantsBundle = !options.bundle.empty() || options.watch,
+                        .wantsBundle = !options.bundle.empty() || options.watch || common.format == Format::kHtml,
                         .logs = options.logs,
                         .attempt = options.attempt,
                         .probe = options.probe,
@@ -101,7 +103,7 @@ Result<Output> runDiagnose(const CommonOptions& common, const DiagnoseOptions& o
     return investigateAsAsked(common, options);
   });
   if (!found) return tl::unexpected(found.error());
-  if (found->bundle) {
+  if (found->bundle && (!options.bundle.empty() || options.watch)) {
     const std::string path = options.bundle.empty() ? nameForBundle(found->reports.front()) : options.bundle;
     const auto saved = writeBundle(path, completeBundle(*found));
     // Hours of watching must still give their verdict.
@@ -111,6 +113,9 @@ Result<Output> runDiagnose(const CommonOptions& common, const DiagnoseOptions& o
   if (!options.run.empty()) {
     if (const auto kept = keepOnly(options.run, found->reports); !kept) return tl::unexpected(kept.error());
   }
+  if (common.format == Format::kHtml && found->reports.size() > 1)
+    return failure(
+        fmt::format("--format html shows one run, and these are {}; choose one with --run ID", found->reports.size()));
   const bool fails = std::ranges::any_of(found->reports, [&](const Report& report) {
     return std::ranges::find(options.failOn, nameOf(domainOf(report.verdict.cause))) != options.failOn.end();
   });

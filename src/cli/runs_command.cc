@@ -1,26 +1,59 @@
 #include "cli/command.h"
-#include "investigate/live_targets.h"
+#include "investigate/run_list.h"
 #include "os/machine.h"
+#include "readers/document.h"
+#include "report/comparison.h"
 #include "report/runs_report.h"
 
 namespace inquest {
+namespace {
+
+/// A time, or how long ago.
+Result<std::optional<Instant>> timeOfFlag(std::string_view flag, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (const auto span = parseSpan(text)) return currentTime() - *span;
+  if (const auto time = instantAt(Json(text.find(':') == std::string::npos ? text + "T00:00:00Z" : text), ""))
+    return time;
+  return failure(fmt::format("{}: '{}' is not a time such as 2h, 7d, 2026-03-14 or 2026-03-14T03:00:00Z", flag, text));
+}
+
+Result<RunQuery> queryOfOptions(const RunsOptions& options) {
+  RunQuery query = options.query;
+  const auto since = timeOfFlag("--since", options.since);
+  const auto until = timeOfFlag("--until", options.until);
+  if (!since || !until) return tl::unexpected(since ? until.error() : since.error());
+  query.since = *since;
+  query.until = *until;
+  if (!query.state.empty() && !enumNamed<RunState>(query.state))
+    return failure(fmt::format("--state: unknown state '{}'; use {}", query.state, allNames<RunState>()));
+  if (!query.cause.empty() && !enumNamed<Cause>(query.cause) && !enumNamed<Domain>(query.cause))
+    return failure(fmt::format("--cause: unknown cause '{}'; use a domain ({}) or a cause ({})", query.cause,
+                               allNames<Domain>(), allNames<Cause>()));
+  return query;
+}
+
+}  // namespace
 
 Result<Output> runRuns(const CommonOptions& common, const RunsOptions& options) {
-  const auto since = spanOfFlag("--since", options.since);
-  if (!since) return tl::unexpected(since.error());
-  const RunFilter filter{options.user, *since, options.limit};
-  if (!common.settings().server.url.empty()) {
-    return listRecordedRuns(filter, common.settings(), currentTime()).map([&](const JsonArray& runs) {
-      if (common.wantsJson())
-        return Output{formatJson(JsonObject{{"schema", "inquest.recorded-runs/v1"}, {"runs", runs}})};
-      return Output{runs.empty() ? "No runs that you may see in that time; --since looks further back.\n"
-                                 : recordedRunsAsText(runs, common.style)};
-    });
-  }
-  return listRuns(filter, common.settings()).map([&](const std::vector<ListedRun>& runs) {
-    if (common.wantsJson()) return Output{formatJson(runsAsJson(runs))};
-    return Output{runs.empty() ? "No jobs in that time; --since looks further back.\n"
-                               : runsAsText(runs, common.style)};
+  const bool asksServer = !common.settings().server.url.empty();
+  return queryOfOptions(options)
+      .and_then([&](const RunQuery& query) {
+        return (asksServer ? listServersRuns : listOwnRuns)(query, options.limit, common.settings());
+      })
+      .map([&](const JsonArray& runs) {
+        if (common.wantsJson())
+          return Output{formatJson(
+              JsonObject{{"schema", asksServer ? "inquest.recorded-runs/v1" : "inquest.runs/v1"}, {"runs", runs}})};
+        if (!runs.empty()) return Output{(asksServer ? recordedRunsAsText : runsAsText)(runs, common.style)};
+        return Output{asksServer ? "No runs that you may see in that time; --since looks further back.\n"
+                                 : "No jobs or recorded runs fit; --since looks further back, and `inquest run -- "
+                                   "COMMAND` records one.\n"};
+      });
+}
+
+Result<Output> runCompare(const CommonOptions& common, const std::string& a, const std::string& b) {
+  return compareTargets(a, b, common.settings()).map([&](const Json& comparison) {
+    return Output{common.wantsJson() ? formatJson(comparison) : comparisonAsText(comparison, common.style)};
   });
 }
 

@@ -12,6 +12,7 @@
 #include "diagnosis/node_report.h"
 #include "diagnosis/run_facts.h"
 #include "diagnosis/timeline.h"
+#include "diagnosis/usage/add_usage.h"
 #include "diagnosis/wording.h"
 
 namespace inquest {
@@ -169,6 +170,7 @@ Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& s
   if (verdict.device.known()) verdict.device = inventory.complete({verdict.node, verdict.device}).device;
   report.findings.insert(report.findings.end(), listing.others.begin(), listing.others.end());
   addNodeWarnings(report, node);
+  addUsageFindings(report, run.logs);
   reportDeviceHealth(report, attempt, inventory, rules, looked == nullptr ? "" : looked->look->whyNoHealth);
   addMissingEvidence(report, run.logs, hasKernelLines);
   for (std::string& assumption : clocks.assumptions()) report.assumptions.push_back(std::move(assumption));

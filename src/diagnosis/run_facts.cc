@@ -35,7 +35,8 @@ void takeFromRecords(Run& run, const RunRecords& records) {
 
 RunState stateAfter(const FirstCause& failure, RunState recorded) {
   const Cause cause = failure.event->cause();
-  if (failure.isStall()) return recorded;
+  if (failure.isStall() || (recorded == RunState::kRunning && (cause == Cause::kStalled || failure.event->log->flight)))
+    return recorded;
   if (recorded == RunState::kRunning && cause == Cause::kNumerical && !failure.event->seen->exception) return recorded;
   if (recorded == RunState::kPending && failure.event->rule->scheduler) return recorded;
   const bool waits = failure.event->rule->scheduler == Scheduler::kKubernetes &&

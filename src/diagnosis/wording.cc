@@ -8,6 +8,8 @@
 namespace inquest {
 namespace {
 
+constexpr std::string_view kRecordedStallRule = "run.stalled";
+
 constexpr size_t kLongestGist = 200;
 
 std::string runName(const Run& run) {
@@ -48,6 +50,7 @@ std::string waitOf(const Event& event) {
 
 std::string whatHappened(const FirstCause& cause, const Blame& blame) {
   const Event& event = *cause.event;
+  if (event.rule->id == kRecordedStallRule) return gistOf(event);
   if (event.isComplaintAboutPeers()) {
     if (blame.inference.empty()) return waitOf(event) + ", and the log does not show which rank is to blame";
     return fmt::format("{}; {}{}", waitOf(event), blame.inference,
@@ -108,6 +111,8 @@ std::string failureSummary(const Run& run, const FirstCause& cause, const Blame&
     text += " had not started";
   } else if (cause.isStall()) {
     text += " seems to have stalled";
+  } else if (cause.event->rule->id == kRecordedStallRule) {
+    text += " stalled";
   } else if (run.state == RunState::kRunning) {
     text += " still runs, but went wrong";
   } else {

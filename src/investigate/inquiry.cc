@@ -1,6 +1,8 @@
 #include "investigate/inquiry.h"
 
 #include "base/text.h"
+#include "readers/recorded/progress_series.h"
+#include "readers/source_name.h"
 #include "report/json_report.h"
 
 namespace inquest {
@@ -22,6 +24,8 @@ Inquiry::Inquiry(const Investigator& investigator, Instant now)
 void Inquiry::add(BundledFile file) {
   if (!sources_.insert(file.source).second) return;
   investigator_.read(file, gathered_.evidence);
+  if (progressLog_.empty() && logNamed(file.source).writer == Writer::kContainer && showsSteps(file.text))
+    progressLog_ = file.text;
   if (investigator_.keeps()) gathered_.kept.push_back(std::move(file));
 }
 

@@ -22,6 +22,9 @@ class Inquiry {
   /// Of a node's log, only the lines since `from` that a rule knows: all that a job's owner may see.
   BundledFile onlyKnownLines(BundledFile file, Instant from) const;
 
+  /// The first container's log that showed steps.
+  const std::string& progressLog() const { return progressLog_; }
+
   const Report& judge();
   /// As last judged.
   const Report& report() const { return report_; }
@@ -36,6 +39,7 @@ class Inquiry {
   const Investigator& investigator_;
   Gathered gathered_;
   std::set<std::string> sources_;
+  std::string progressLog_;
   Report report_;
 };
 

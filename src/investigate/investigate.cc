@@ -45,8 +45,9 @@ Result<TargetKind> kindOfRequest(const Request& request) {
 }
 
 Result<void> checkFlags(const Request& request, TargetKind kind) {
-  if (kind != TargetKind::kSlurm && (!request.logs.empty() || request.attempt || request.probe == "srun"))
-    return failure("--log, --attempt and --probe srun are for slurm/JOBID");
+  if (kind != TargetKind::kSlurm &&
+      (!request.logs.empty() || (request.attempt && kind != TargetKind::kRun) || request.probe == "srun"))
+    return failure("--log, --attempt and --probe srun are for slurm/JOBID, and --attempt also for run/ID");
   if (kind != TargetKind::kWorkload && kind != TargetKind::kNode && !isOneOf(request.probe, {"", "srun"}))
     return failure(fmt::format("--probe {} is for a pod, a workload or a node of Kubernetes", request.probe));
   if (request.memory != nullptr && kind != TargetKind::kSlurm && kind != TargetKind::kWorkload)

@@ -24,6 +24,7 @@ class Investigator {
     return judge(gatherSources(sources, reader_, /*keeps=*/false, progress)).reports.front();
   }
 
+  const ArtifactReader& reader() const { return reader_; }
   const RuleSet& rules() const { return rules_; }
   const Request& request() const { return request_; }
 

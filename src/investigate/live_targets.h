@@ -27,7 +27,4 @@ struct RunFilter {
 
 /// A user's Slurm jobs with their verdicts, the latest first.
 Result<std::vector<ListedRun>> listRuns(const RunFilter& filter, const Settings& settings);
-/// The rows of the server's list.
-Result<JsonArray> listRecordedRuns(const RunFilter& filter, const Settings& settings, Instant now);
-
 }  // namespace inquest

@@ -9,23 +9,6 @@
 namespace inquest {
 namespace {
 
-GpuSelection gpusOfReport(const Report& report) {
-  GpuSelection gpus{.space = report.run.space};
-  bool knowsAll = true;
-  for (const Allocation& place : report.allocation) {
-    for (const Device& device : place.devices)
-      gpus.uuids.insert(device.parentUuid.empty() ? device.uuid : device.parentUuid);
-    knowsAll = knowsAll && !place.devices.empty();
-    gpus.pods.insert(place.pod);
-    gpus.nodes.insert(place.node);
-  }
-  gpus.nodes.insert(report.verdict.node);
-  if (gpus.uuids.erase("") > 0 || (!knowsAll && report.run.scheduler != Scheduler::kKubernetes)) gpus.uuids.clear();
-  gpus.pods.erase("");
-  gpus.nodes.erase("");
-  return gpus;
-}
-
 void addKernelLines(const std::string& suspect, const GpuSelection& gpus, const Settings& settings, Instant from,
                     Instant to, Sources& sources) {
   constexpr size_t kMostNodes = 16;
@@ -50,6 +33,23 @@ void addKernelLines(const std::string& suspect, const GpuSelection& gpus, const 
 }
 
 }  // namespace
+
+GpuSelection gpusOfReport(const Report& report) {
+  GpuSelection gpus{.space = report.run.space};
+  bool knowsAll = true;
+  for (const Allocation& place : report.allocation) {
+    for (const Device& device : place.devices)
+      gpus.uuids.insert(device.parentUuid.empty() ? device.uuid : device.parentUuid);
+    knowsAll = knowsAll && !place.devices.empty();
+    gpus.pods.insert(place.pod);
+    gpus.nodes.insert(place.node);
+  }
+  gpus.nodes.insert(report.verdict.node);
+  if (gpus.uuids.erase("") > 0 || (!knowsAll && report.run.scheduler != Scheduler::kKubernetes)) gpus.uuids.clear();
+  gpus.pods.erase("");
+  gpus.nodes.erase("");
+  return gpus;
+}
 
 Sources fetchMonitoring(const Report& report, const Settings& settings, Instant now) {
   using std::chrono::minutes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "investigate/gather.h"
+#include "prometheus/gpu_series.h"
 
 // What a site's Prometheus and Loki add to a run that has been judged once.
 
@@ -12,5 +13,7 @@ Sources fetchMonitoring(const Report& report, const Settings& settings, Instant 
 
 Result<std::string> fetchPodLogFromLoki(const Settings& settings, const std::string& space, const std::string& pod,
                                         Instant from, Instant to);
+
+GpuSelection gpusOfReport(const Report& report);
 
 }  // namespace inquest

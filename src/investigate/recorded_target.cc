@@ -4,28 +4,14 @@
 #include "base/text.h"
 #include "investigate/investigator.h"
 #include "investigate/live_targets.h"
+#include "investigate/recording/recorded_run.h"
+#include "investigate/server_access.h"
 #include "kubernetes/api_client.h"
 #include "readers/document.h"
 #include "store/run_folder.h"
 
 namespace inquest {
 namespace {
-
-/// Without a token of the server's own, a person is who Kubernetes says. That token opens the cluster too, so it is
-/// never sent in the clear to another machine.
-ServerClient serverFor(const Settings& settings) {
-  ServiceSettings server = settings.server;
-  const auto url = parseUrl(server.url);
-  const bool hasToken = !server.token.empty() || !server.tokenFile.empty() || !server.tokenCommand.empty();
-  if (url && !hasToken && !url->query.contains("token") && (url->scheme == "https" || url->isLoopback())) {
-    const auto credential =
-        ApiClient::connect(settings.kubernetes).and_then([](const auto& api) { return api->credential(); });
-    constexpr std::string_view kBearer = "Bearer ";
-    if (credential && credential->authorization.starts_with(kBearer))
-      server.token = credential->authorization.substr(kBearer.size());
-  }
-  return {std::move(server), settings.path};
-}
 
 Query queryFor(const std::string& target, const Settings& settings) {
   const std::string kind = lowerCased(target.substr(0, target.find('/')));
@@ -68,12 +54,34 @@ Result<FetchedRecord> fetchRecord(const std::string& target, const Settings& set
       });
 }
 
+Result<std::optional<Investigation>> investigateOwnRecording(const Request& request, const Recording& recording,
+                                                             const Error& ofServer) {
+  if (request.attempt && (*request.attempt < 0 || *request.attempt > recording.lastAttempt()))
+    return failure(fmt::format("run {} has no attempt {}; its latest is {}", recording.id, *request.attempt,
+                               recording.lastAttempt()));
+  return Investigator::make(request).map([&](const auto& investigator) {
+    Investigation found = judgeRecording(*investigator, recording, request.attempt);
+    if (!ofServer.message.empty()) found.gaps.push_back({"What the server recorded", ofServer.message, {}});
+    return found;
+  });
+}
+
 }  // namespace
 
 Result<std::optional<Investigation>> investigateRecord(const Request& request) {
-  auto record = fetchRecord(request.targets.front(), request.settings);
+  const std::string& target = request.targets.front();
+  const Recording own = target.starts_with("run/")
+                            ? findLocalRecording(request.settings, target.substr(target.find('/') + 1))
+                            : Recording();
+  // A server knows more, since it has the other machines' parts and the scheduler's records.
+  const bool isOwnEnough = !own.parts.empty() && (request.settings.server.url.empty() || request.attempt);
+  auto record =
+      isOwnEnough ? FetchedRecord() : fetchRecord(own.parts.empty() ? target : "run/" + own.id, request.settings);
+  if (!own.parts.empty() && (!record || !record->bundle))
+    return investigateOwnRecording(request, own, record ? Error() : record.error());
   if (!record) return tl::unexpected(record.error());
   if (!record->bundle) return std::nullopt;
+  if (request.attempt) return failure("--attempt needs the run's recording on this machine");
   return Investigator::make(request, std::move(record->bundle)).map([&](const auto& investigator) {
     Investigation found = investigator->ofStoredBundle(/*hasOwnRules=*/false);
     if (const auto revision = integerAt(record->run, "verdict.revision")) {
@@ -84,12 +92,6 @@ Result<std::optional<Investigation>> investigateRecord(const Request& request) {
     }
     return found;
   });
-}
-
-Result<JsonArray> listRecordedRuns(const RunFilter& filter, const Settings& settings, Instant now) {
-  return serverFor(settings).listRuns(
-      {{"user", filter.user}, {"namespace", settings.kubernetes.space}, {"since", formatRfc3339(now - filter.since)}},
-      filter.limit);
 }
 
 }  // namespace inquest

@@ -4,6 +4,8 @@
 #include "investigate/investigator.h"
 #include "investigate/live_targets.h"
 #include "investigate/monitoring.h"
+#include "investigate/recording/recorded_run.h"
+#include "investigate/recording/run_history.h"
 #include "investigate/slurm_sources.h"
 #include "os/machine.h"
 
@@ -63,10 +65,16 @@ void noteOtherAttempts(JudgedAttempt& chosen, std::vector<JudgedAttempt>& all, c
       chosen.attempt->restarts, job.back().restarts, job.back().state));
 }
 
-Investigation judgeWithMonitoring(Sources sources, const Investigator& investigator, ReadProgress& progress) {
+Investigation judgeWithMonitoring(Sources sources, const Recording& recording, const Investigator& investigator,
+                                  ReadProgress& progress) {
   const Settings& settings = investigator.request().settings;
-  if (settings.prometheus.url.empty() && settings.loki.url.empty()) return investigator.ofSources(sources, progress);
-  const Sources more = fetchMonitoring(investigator.preview(sources, progress), settings, currentTime());
+  const bool isMonitored = !settings.prometheus.url.empty() || !settings.loki.url.empty();
+  Report report = isMonitored ? investigator.preview(sources, progress) : Report();
+  report.run.id = sources.runId;
+  for (BundledFile& file :
+       historyAsEvidence({recording, report, settings}, recording.lastAttempt(), Scheduler::kSlurm, currentTime()))
+    sources.texts.push_back(std::move(file));
+  const Sources more = fetchMonitoring(report, settings, currentTime());
   sources.texts.insert(sources.texts.end(), more.texts.begin(), more.texts.end());
   sources.gaps.insert(sources.gaps.end(), more.gaps.begin(), more.gaps.end());
   return investigator.ofSources(sources, progress);
@@ -95,7 +103,10 @@ Result<Investigation> investigateJob(const JobAttempts& job, const Request& requ
     const auto next = std::ranges::upper_bound(started, attempt);
     auto sources = sourcesOfAttempt(*attempt, next == started.end() ? std::nullopt : (*next)->start, request, slurm);
     if (!sources) return tl::unexpected(sources.error());
-    judged.push_back({attempt, judgeWithMonitoring(std::move(*sources), investigator, progress)});
+    const Recording recording =
+        localRecordingOfJob(request.settings, attempt->cluster, attempt->id, attempt->start.value_or(Instant::max()),
+                            attempt->end.value_or(Instant::max()));
+    judged.push_back({attempt, judgeWithMonitoring(std::move(*sources), recording, investigator, progress)});
     if (supersedes(judged.back(), judged[chosen])) chosen = judged.size() - 1;
   }
   JudgedAttempt& result = judged[chosen];
@@ -129,8 +140,9 @@ Result<Investigation> investigateSlurmJob(const Request& request, ReadProgress& 
     return failure(
         fmt::format("Slurm knows no job {}{}{}", *id, problems.empty() ? "" : "; ", fmt::join(problems, "; ")));
   if (jobs.size() > 1 && (request.wantsBundle || request.memory != nullptr || !request.logs.empty() || request.attempt))
-    return failure(fmt::format("job {} has {}; for --bundle, --watch, --log or --attempt, name one, such as slurm/{}",
-                               *id, counted(jobs.size(), "part"), jobs.front().front().id));
+    return failure(fmt::format(
+        "job {} has {}; for --bundle, --format html, --watch, --log or --attempt, name one, such as slurm/{}", *id,
+        counted(jobs.size(), "part"), jobs.front().front().id));
   Investigation all;
   if (!request.probe.empty() &&
       std::ranges::none_of(jobs, [](const JobAttempts& job) { return job.back().isRunning(); }))

@@ -24,13 +24,6 @@ ApiResult<std::string> listWhole(const ApiClient& api, const ApiPlace& place, co
 
 }  // namespace
 
-bool pauseFor(Duration span, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, span, [] { return false; });
-  return !stop.stop_requested();
-}
-
 void followResource(const ApiClient& api, const ApiPlace& place, std::string revision, const FollowerSink& sink,
                     const std::stop_token& stop) {
   constexpr Duration kShortestPause = std::chrono::milliseconds(100);

@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "kubernetes/api_client.h"
+#include "os/stop_signal.h"
 
 namespace inquest {
 
@@ -23,8 +24,5 @@ struct FollowerSink {
 /// Watches from the revision, and lists first if there is none or it has expired. It outlasts any outage.
 void followResource(const ApiClient& api, const ApiPlace& place, std::string revision, const FollowerSink& sink,
                     const std::stop_token& stop);
-
-/// False if it was asked to stop meanwhile.
-bool pauseFor(Duration span, const std::stop_token& stop);
 
 }  // namespace inquest

@@ -3,7 +3,9 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -31,6 +33,13 @@ bool waitForStop(const Descriptor& stop, Duration patience, int other) {
 
 void say(std::string_view text) {
   Descriptor(dup(STDERR_FILENO)).writeAll(fmt::format("inquest: {}\n", printable(text)));
+}
+
+bool pauseFor(Duration span, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, span, [] { return false; });
+  return !stop.stop_requested();
 }
 
 }  // namespace inquest

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string_view>
 
 #include "base/result.h"
@@ -15,5 +16,8 @@ bool waitForStop(const Descriptor& stop, Duration patience, int other = -1);
 
 /// One line on stderr, from any thread.
 void say(std::string_view text);
+
+/// False if it was asked to stop meanwhile.
+bool pauseFor(Duration span, const std::stop_token& stop);
 
 }  // namespace inquest

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "prometheus/matchers.h"
 #include "readers/document.h"
 
 namespace inquest {
@@ -10,13 +11,6 @@ namespace {
 
 constexpr std::string_view kGpuMetrics =
     "DCGM_FI_DEV_(XID_ERRORS?|ECC_DBE_VOL_TOTAL|ROW_REMAP_FAIL(URE|ED)|ROW_REMAP_PENDING|FB_USED|FB_FREE)";
-
-/// PromQL's strings take JSON's escapes.
-std::string anyOfLabel(std::string_view label, const std::set<std::string>& values) {
-  std::string pattern;
-  for (const std::string& value : values) pattern += (pattern.empty() ? "" : "|") + RE2::QuoteMeta(value);
-  return fmt::format("{}=~{}", label, packJson(Json(pattern)));
-}
 
 Result<JsonArray> querySeries(const ServiceClient& prometheus, const std::string& matchers, Instant from, Instant to) {
   const Query form{

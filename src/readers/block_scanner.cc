@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/cursor.h"
+#include "base/line_count.h"
 #include "readers/text_cleaner.h"
 #include "readers/traceback_line.h"
 #include "rules/xid_line.h"
@@ -14,17 +15,6 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 /// Progress reports in one block.
 constexpr size_t kFlood = 100;
-
-__attribute__((target_clones("default", "avx2"))) uint32_t countLineFeeds(std::string_view text) {
-  constexpr size_t kChunk = 224;  // few enough for a count in one byte, which vectorises well
-  uint32_t total = 0;
-  for (size_t start = 0; start < text.size(); start += kChunk) {
-    uint8_t count = 0;
-    for (const char c : text.substr(start, kChunk)) count = static_cast<uint8_t>(count + (c == '\n' ? 1 : 0));
-    total += count;
-  }
-  return total;
-}
 
 size_t afterLast(std::string_view text, char c) {
   const void* found = memrchr(text.data(), c, text.size());

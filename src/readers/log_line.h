@@ -8,6 +8,9 @@
 
 namespace inquest {
 
+/// Starts each line of a diagnosis that `inquest run` prints into a file.
+constexpr std::string_view kOwnLineMark = "inquest> ";
+
 /// A line as the sequential readers get it. It is valid only during the call.
 struct LogLine : PrefixedLine {
   uint64_t number = 0;

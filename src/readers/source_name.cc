@@ -69,11 +69,25 @@ bool readCollectedName(const std::string& path, Log& log) {
   return true;
 }
 
+/// Those of a recorded run.
+bool readRecordedName(const std::string& path, Log& log) {
+  static const RE2 ofPart(
+      R"((?:^|/)parts/([^/]+)/(?:\d+\.)?(?:attempt-\d+\.)?(?:wrapper|client|(rank|task)-(\d{1,9}))/([^/]+)$)");
+  std::string kind;
+  std::string number;
+  std::string file;
+  if (!RE2::PartialMatch(path, ofPart, &log.owner.node, &kind, &number, &file)) return false;
+  if (!kind.empty() && file == "output.log")
+    (kind == "rank" ? log.owner.rank : log.owner.task) = static_cast<int>(parseInteger(number).value_or(0));
+  return true;
+}
+
 }  // namespace
 
 Log logNamed(std::string source) {
   Log log;
   log.source = std::move(source);
+  if (contains(log.source, "parts/") && readRecordedName(log.source, log)) return log;
   if ((containsAny(log.source, {"pods/", "nodes/"}) && readCollectedName(log.source, log)) ||
       std::ranges::none_of(log.source, isDigit))
     return log;

@@ -165,6 +165,10 @@ bool hasWrappedRecords(std::string_view block) {
 
 void cleanText(std::string& block) {
   if (hasWrappedRecords(block)) block = unwrapRecords(block);
+  dropEscapes(block);
+}
+
+void dropEscapes(std::string& block) {
   if (hasTerminalNoise(block)) dropTerminalNoise(block);
 }
 

@@ -98,6 +98,20 @@ JsonObject noteJson(const Note& note) {
           {"source", note.at.source},  {"line", lineJson(note.at)}};
 }
 
+JsonObject slowdownJson(const Slowdown& slowdown) {
+  return {{"cause", nameOf(slowdown.cause)},
+          {"summary", slowdown.summary},
+          {"confirm", slowdown.confirm},
+          {"from", formatRfc3339(slowdown.from)},
+          {"to", formatRfc3339(slowdown.to)},
+          {"step", orNull(slowdown.step)},
+          {"step_seconds_before", orNull(slowdown.stepSecondsBefore)},
+          {"step_seconds_during", orNull(slowdown.stepSecondsDuring)},
+          {"ranks", ranksJson(slowdown.ranks)},
+          {"node", orNull(slowdown.node)},
+          {"device", deviceJson(slowdown.device)}};
+}
+
 JsonObject gapJson(const Gap& gap) { return {{"what", gap.what}, {"why", gap.why}, {"command", orNull(gap.command)}}; }
 
 JsonObject actionJson(const Action& action) {
@@ -132,6 +146,7 @@ Json reportAsJson(const Report& report) {
                     {"allocation", jsonArray(report.allocation, allocationJson)},
                     {"timeline", jsonArray(report.timeline, entryJson)},
                     {"findings", jsonArray(report.findings, findingJson)},
+                    {"slowdowns", jsonArray(report.slowdowns, slowdownJson)},
                     {"ruled_out", jsonArray(report.ruledOut, noteJson)},
                     {"advisories", jsonArray(report.advisories, noteJson)},
                     {"assumptions", jsonArray(report.assumptions, std::identity())},

@@ -89,6 +89,9 @@ std::string reportAsMarkdown(const Report& report, bool verbose) {
   out += section("Checked", report.steps, [](const TriageStep& step) {
     return fmt::format("- {}: {}\n", escaped(step.name), escaped(step.detail));
   });
+  out += section("Slower", report.slowdowns, [](const Slowdown& slowdown) {
+    return fmt::format("- {} {}\n", escaped(slowdown.summary), escaped(slowdown.confirm));
+  });
   out += section("Advisories", report.advisories, noteItem);
   out += section("Ruled out", report.ruledOut, noteItem);
   out += gapsSection(report.gaps);

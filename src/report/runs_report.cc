@@ -27,29 +27,21 @@ std::string runTable(const std::vector<std::array<std::string, 5>>& rows, TextSt
 
 }  // namespace
 
-Json runsAsJson(const std::vector<ListedRun>& runs) {
-  const auto one = [](const ListedRun& listed) {
-    const Json report = reportAsJson(listed.report);
-    JsonObject run = report.at("run").as_object();
-    run["name"] = listed.name;
-    run["scheduler_state"] = listed.schedulerState;
-    run["verdict"] = report.at("verdict");
-    return run;
-  };
-  return JsonObject{{"schema", "inquest.runs/v1"}, {"runs", jsonArray(runs, one)}};
-}
-
-std::string runsAsText(const std::vector<ListedRun>& runs, TextStyle style) {
+std::string runsAsText(const JsonArray& runs, TextStyle style) {
   constexpr size_t kLongestName = 24;
-  std::vector<std::array<std::string, 5>> rows = {{"JOB", "NAME", "STATE", "STARTED", "VERDICT"}};
-  for (const auto& [name, state, report] : runs) {
-    const Verdict& verdict = report.verdict;
-    const std::string place = describePlace(verdict);
-    rows.push_back({report.run.id, shortened(name, kLongestName), state,
-                    report.run.start ? dateAndClock(*report.run.start) : "",
-                    verdict.cause == Cause::kHealthy ? "healthy"
-                                                     : fmt::format("{}: {}{}{}", qualifiedName(verdict.cause),
-                                                                   verdict.title, place.empty() ? "" : ", ", place)});
+  std::vector<std::array<std::string, 5>> rows = {{"RUN", "NAME", "STATE", "STARTED", "VERDICT"}};
+  for (const Json& run : runs) {
+    const bool isJob = !textAt(run, "scheduler_state").empty();
+    const auto start = instantAt(run, "start");
+    const auto rank = integerAt(run, "verdict.rank");
+    const std::string place = describePlace(
+        {.rank = rank ? std::optional(static_cast<int>(*rank)) : std::nullopt, .node = textAt(run, "verdict.node")});
+    std::string verdict = fmt::format("{}/{}: {}{}{}", textAt(run, "verdict.domain"), textAt(run, "verdict.cause"),
+                                      textAt(run, "verdict.title"), place.empty() ? "" : ", ", place);
+    if (textAt(run, "verdict.cause") == "healthy")
+      verdict = integerAt(run, "slowdowns") > 0 ? "healthy, but slower" : "healthy";
+    rows.push_back({textAt(run, isJob ? "id" : "uid"), shortened(textAt(run, "name"), kLongestName),
+                    textAt(run, isJob ? "scheduler_state" : "state"), start ? dateAndClock(*start) : "", verdict});
   }
   return runTable(rows, style);
 }
@@ -61,7 +53,8 @@ std::string recordedRunsAsText(const JsonArray& runs, TextStyle style) {
     const std::string node = textAt(run, "verdict.node");
     const bool hasFailed = !isOneOf(textAt(run, "verdict.cause"), {"", "healthy"});
     rows.push_back({textAt(run, "id"),
-                    fmt::format("{} {}/{}", space, lowerCased(textAt(run, "kind")), textAt(run, "name")),
+                    fmt::format("{} {}/{}", space, lowerCased(textAt(run, "kind")),
+                                textAt(run, textAt(run, "kind") == "command" ? "label" : "name")),
                     textAt(run, "state"), dateAndClock(instantAt(run, "created").value_or(Instant())),
                     hasFailed ? fmt::format("{}/{}{}{}", textAt(run, "verdict.domain"), textAt(run, "verdict.cause"),
                                             node.empty() ? "" : ", ", node)

@@ -8,9 +8,7 @@
 
 namespace inquest {
 
-/// inquest.runs/v1
-Json runsAsJson(const std::vector<ListedRun>& runs);
-std::string runsAsText(const std::vector<ListedRun>& runs, TextStyle style);
+std::string runsAsText(const JsonArray& runs, TextStyle style);
 /// The rows of inquest.recorded-runs/v1.
 std::string recordedRunsAsText(const JsonArray& runs, TextStyle style);
 

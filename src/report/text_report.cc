@@ -100,6 +100,10 @@ void writeNotes(TextPage& page, const Report& report) {
     const std::string place = finding->device.pci.empty() ? finding->node : finding->device.pci;
     writeCitation(page.wrap(finding->summary + (place.empty() ? "" : " (" + place + ")")), finding->at, kAfterLabel);
   });
+  writeList(page, "Slower", report.slowdowns, 3, [&](const Slowdown& slowdown) {
+    page.wrap(slowdown.summary).endLine();
+    page.tab(kAfterLabel).wrap(slowdown.confirm, Ink::kDim).endLine();
+  });
   writeList(page, "Advisory", report.advisories, 2, writeNote);
   writeList(page, "Ruled out", report.ruledOut, 2, writeNote);
   writeGaps(page, report.gaps);

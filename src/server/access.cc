@@ -1,10 +1,13 @@
 #include "server/access.h"
 
+#include <fmt/ranges.h>
+
 #include "base/text.h"
 #include "bundle/format.h"
 #include "os/machine.h"
 #include "os/small_files.h"
 #include "readers/document.h"
+#include "server/dashboard/page_reply.h"
 
 namespace inquest {
 namespace {
@@ -26,14 +29,16 @@ bool isAdmin(const ServeSettings& settings, const std::vector<std::string>& grou
 }  // namespace
 
 std::optional<Caller> Access::byConfiguredToken(const std::string& token) const {
-  if (isToken(token, openingToken_)) return Caller{.seesAll = true};
+  if (isToken(token, openingToken_)) return Caller{.seesAll = true, .identity = "opening token", .mayRecord = true};
   for (const AccessToken& known : site_.settings.serve.tokens) {
     if (!isToken(token, known.file.empty() ? known.token : std::string(trim(readRegularFile(known.file).value_or("")))))
       continue;
-    if (known.scope == Scope::kReport) return Caller{known.node};
+    if (known.scope == Scope::kReport) return Caller{.node = known.node, .identity = "node " + known.node};
     return Caller{.seesAll = known.namespaces.empty() && known.user.empty(),
                   .namespaces = known.namespaces,
-                  .slurmUser = known.user};
+                  .slurmUser = known.user,
+                  .identity = fmt::format("token {} {}", known.user, fmt::join(known.namespaces, ",")),
+                  .mayRecord = known.scope == Scope::kRecord};
   }
   return std::nullopt;
 }
@@ -50,7 +55,7 @@ std::optional<Caller> Access::byProxy(const HttpCall& call) const {
     // A group of that name in the site's directory must not become Kubernetes' own.
     if (!trim(group).empty() && !trim(group).starts_with("system:")) groups.emplace_back(trim(group));
   }
-  Caller caller{.seesAll = isAdmin(settings, groups), .slurmUser = user};
+  Caller caller{.seesAll = isAdmin(settings, groups), .slurmUser = user, .identity = "user " + user, .mayRecord = true};
   if (!user.starts_with("system:")) caller.subject = {{"user", user}, {"groups", jsonArray(groups, std::identity())}};
   return caller;
 }
@@ -84,31 +89,35 @@ Result<std::optional<Caller>> Access::byKubernetesToken(const std::string& token
     return values == nullptr || textsAt(*values, "").empty() ? std::string() : textsAt(*values, "").front();
   };
   if (textAt(user, "username") == site_.settings.serve.agentAccount) {
-    const Caller agent{extra("authentication.kubernetes.io/node-name"), extra("authentication.kubernetes.io/node-uid")};
+    Caller agent{extra("authentication.kubernetes.io/node-name"), extra("authentication.kubernetes.io/node-uid")};
+    agent.identity = "node " + agent.node;
     return agent.node.empty() ? std::nullopt : std::optional(agent);
   }
+  const std::string name = textAt(user, "username");
+  const bool isAccount = name.starts_with("system:serviceaccount:");
   return Caller{.seesAll = isAdmin(site_.settings.serve, textsAt(user, "groups")),
                 .subject = {{"user", valueAt(user, "username")},
                             {"uid", valueAt(user, "uid")},
                             {"groups", valueAt(user, "groups")},
-                            {"extra", valueAt(user, "extra")}}};
+                            {"extra", valueAt(user, "extra")}},
+                .identity = "kubernetes " + name,
+                .mayRecord = isAccount,
+                .ownSpace = isAccount ? std::string(split(name, ':')[2]) : ""};
 }
 
 Result<std::optional<Caller>> Access::identify(const HttpCall& call) {
-  constexpr std::string_view kBearer = "bearer ";
+  if (site_.isDemo) return Caller{.seesAll = true};
   if (auto caller = byProxy(call)) return caller;
-  const std::string header = headerOf(call, "authorization");
-  const bool isInHeader = lowerCased(header).starts_with(kBearer);
-  const std::string token =
-      isInHeader ? std::string(trim(header.substr(kBearer.size()))) : fieldOf(call.query, "token");
+  const std::string token = tokenOf(call);
   if (token.empty()) return std::nullopt;
   if (auto caller = byConfiguredToken(token)) return caller;
-  return site_.cluster && isInHeader ? byKubernetesToken(token) : std::nullopt;
+  // A cluster's token does not belong in a URL.
+  return site_.cluster && token != fieldOf(call.query, "token") ? byKubernetesToken(token) : std::nullopt;
 }
 
 Result<bool> Access::mayRead(const Caller& caller, const RunRecord& run) {
   if (caller.seesAll) return true;
-  if (run.scheduler == Scheduler::kSlurm) return !caller.slurmUser.empty() && caller.slurmUser == run.user;
+  if (run.scheduler != Scheduler::kKubernetes) return !caller.slurmUser.empty() && caller.slurmUser == run.user;
   if (caller.subject.empty() || !site_.cluster) return std::ranges::count(caller.namespaces, run.space) > 0;
   JsonObject spec = caller.subject;
   spec["resourceAttributes"] =

@@ -16,6 +16,11 @@ struct Caller {
   std::string slurmUser;
   /// The fields of a SubjectAccessReview that say who asks; empty if Kubernetes is not to be asked.
   JsonObject subject;
+  /// The same for each of its calls, and no secret.
+  std::string identity;
+  bool mayRecord = false;
+  /// A service account's, in which it may record.
+  std::string ownSpace;
 };
 
 /// Who calls, and what they may see. Kubernetes' answers are remembered for a minute.

@@ -76,6 +76,8 @@ Result<void> storeNodeReport(Site& site, const std::string& node, const std::str
                           JsonObject{{"node_uid", textAt(report, "node_uid")},
                                      {"provider_id", textAt(report, "provider_id")},
                                      {"has_fault", hasFault}}});
+    if (const Json& state = valueAt(report, "state"); state.is_object())
+      site.store.putObject({"NodeState", "node/" + node, node, id, look->time, state});
     site.stirNode(node, look->time, hasFault);
     if (hasFault || !job.empty()) stirSlurmRuns(site, node, job, look->time);
   };

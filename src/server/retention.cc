@@ -53,8 +53,7 @@ void applyRetention(Site& site) {
         mayBeMore = false;
         break;
       }
-      site.folderOf(run.id).remove();
-      site.store.removeRun(run.id);
+      site.removeRun(run.id);
       removedForSize += isOld ? 0 : 1;
     }
   }

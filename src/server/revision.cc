@@ -18,6 +18,7 @@ Json summaryOf(const Report& report) {
   return JsonObject{{"run", whole.at("run")},
                     {"verdict", whole.at("verdict")},
                     {"device_health", whole.at("device_health")},
+                    {"slowdowns", report.slowdowns.size()},
                     {"source", report.verdict.at.source}};
 }
 
@@ -41,7 +42,7 @@ std::optional<int> revisionFor(const RunRecord& run, const Report& report) {
   return isSameEnd && (lostItsSource || lostItsCause) ? std::nullopt : std::optional(run.revision + 1);
 }
 
-void saveRevision(const Site& site, RunRecord& run, Investigation found, int revision) {
+void saveRevision(Site& site, RunRecord& run, Investigation found, int revision) {
   if (site.isStopping) throw StoreError("the server is stopping");
   const RunFolder folder = site.folderOf(run.id);
   Report& report = found.reports.front();
@@ -52,6 +53,13 @@ void saveRevision(const Site& site, RunRecord& run, Investigation found, int rev
   orThrow(folder.prepare()
               .and_then([&] { return writeBundle(folder.bundle(report.verdict.revision), bundle); })
               .and_then([&] { return replaceFile(folder.report(), bundle.reportJson); }));
+  site.store.transact([&] {
+    for (const Allocation& place : report.allocation) {
+      site.store.addPlace(run.id, place.node, {});
+      for (const Device& device : place.devices) site.store.addPlace(run.id, place.node, device.uuid);
+    }
+    site.store.addPlace(run.id, report.verdict.node, report.verdict.device.uuid);
+  });
   run.revision = revision;
   run.summary = summaryOf(report);
 }

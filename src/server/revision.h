@@ -10,7 +10,7 @@ namespace inquest {
 std::optional<int> revisionFor(const RunRecord& run, const Report& report);
 
 /// Saves the bundle and the report, and brings the record up to them.
-void saveRevision(const Site& site, RunRecord& run, Investigation found, int revision);
+void saveRevision(Site& site, RunRecord& run, Investigation found, int revision);
 
 /// When the run should be judged again if nothing stirs it, after `hasEnded` has been taken into the record.
 std::optional<Instant> scheduleRun(const Site& site, RunRecord& run, bool hasEnded, Instant now);

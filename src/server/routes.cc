@@ -9,102 +9,75 @@
 #include "os/small_files.h"
 #include "os/stop_signal.h"
 #include "report/metric_family.h"
+#include "server/dashboard/page_reply.h"
+#include "server/dashboard/place_views.h"
 #include "server/node_reports.h"
+#include "server/recorded_parts.h"
+#include "server/replies.h"
 #include "server/revision.h"
+#include "server/run_list.h"
 #include "server/saved_logs.h"
 
 namespace inquest {
 namespace {
 
-HttpReply jsonReply(const Json& body, int status = 200) { return {"application/json", formatJson(body), status}; }
-
-HttpReply refusal(int status, const std::string& why) {
-  return jsonReply(JsonObject{{"schema", "inquest.error/v1"}, {"error", why}}, status);
+bool isReadingPath(std::span<const std::string> path) {
+  if (path.size() == 1) return isOneOf(path[0], {"runs", "site", "comparison"});
+  if (path.size() == 2) return isOneOf(path[0], {"runs", "nodes", "devices"}) && !path[1].empty();
+  return path.size() == 3 && path[0] == "runs" && isOneOf(path[2], {"report", "bundle", "details", "series", "logs"});
 }
 
 HttpReply receipt(bool isStored) {
   return jsonReply(JsonObject{{"schema", "inquest.receipt/v1"}, {"stored", isStored}});
 }
 
-JsonObject recordAsJson(const RunRecord& run) {
-  return {{"id", run.id},
-          {"scheduler", nameOf(run.scheduler)},
-          {"cluster", orNull(run.cluster)},
-          {"namespace", orNull(run.space)},
-          {"kind", run.kind},
-          {"name", run.name},
-          {"user", orNull(run.user)},
-          {"state", nameOf(run.state)},
-          {"created", formatRfc3339(run.created)},
-          {"start", valueAt(run.summary, "run.start")},
-          {"end", valueAt(run.summary, "run.end")},
-          {"verdict", verdictOfRecord(run)}};
-}
-
-Result<RunQuery> runQueryOf(const Query& query) {
-  RunQuery asked{fieldOf(query, "name"),      lowerCased(fieldOf(query, "kind")),
-                 fieldOf(query, "namespace"), fieldOf(query, "pod"),
-                 fieldOf(query, "user"),      fieldOf(query, "scheduler"),
-                 fieldOf(query, "state"),     instantAt(Json(fieldOf(query, "since")), "")};
-  for (const auto& [name, value] : query) {
-    if (!isOneOf(name, {"name", "kind", "namespace", "pod", "user", "scheduler", "state", "since", "after", "limit",
-                        "token"}))
-      return failure(fmt::format("unknown parameter '{}'", shortened(name, 40)));
-  }
-  if (query.contains("since") && !asked.since) return failure("since must be a time such as 2026-03-14T03:00:00Z");
-  if (!asked.state.empty() && !enumNamed<RunState>(asked.state))
-    return failure("state must be one of " + allNames<RunState>());
-  const auto after = query.contains("after") ? parseInteger(fieldOf(query, "after")) : INT64_MAX;
-  if (!after) return failure("after must be the next of an earlier page");
-  asked.belowNumber = *after;
-  return asked;
-}
-
 }  // namespace
 
-HttpReply Routes::listRuns(const HttpCall& call, const Caller& caller) {
-  constexpr int64_t kLargestPage = 500;
-  constexpr size_t kMostExamined = 5000;
-  constexpr size_t kRowsAtOnce = 100;
-  auto query = runQueryOf(call.query);
-  const int64_t limit = call.query.contains("limit") ? parseInteger(fieldOf(call.query, "limit")).value_or(0) : 100;
-  if (!query) return refusal(400, query.error().message);
-  if (limit < 1 || limit > kLargestPage) return refusal(400, "limit must be from 1 to 500");
-  JsonArray runs;
-  bool mayBeMore = true;
-  for (size_t examined = 0; mayBeMore && std::ssize(runs) < limit && examined < kMostExamined;
-       examined += kRowsAtOnce) {
-    const std::vector<RunRecord> rows = site_.store.runs(*query, kRowsAtOnce);
-    mayBeMore = rows.size() == kRowsAtOnce;
-    for (const RunRecord& run : rows) {
-      if (std::ssize(runs) == limit) {
-        mayBeMore = true;
-        break;
-      }
-      const auto isAllowed = access_.mayRead(caller, run);
-      if (!isAllowed) return refusal(503, isAllowed.error().message);
-      if (*isAllowed) runs.emplace_back(recordAsJson(run));
-      query->belowNumber = run.number;
-    }
-  }
-  return jsonReply(JsonObject{{"schema", "inquest.recorded-runs/v1"},
-                              {"runs", std::move(runs)},
-                              {"next", mayBeMore ? Json(std::to_string(query->belowNumber)) : Json()}});
+tl::expected<RunRecord, HttpReply> Routes::runFor(const Caller& caller, const std::string& id) {
+  auto run = site_.store.run(id);
+  // A wrapper knows its run by another id than the scheduler's records give it.
+  if (const auto parts = run ? std::vector<StoredPart>() : site_.store.partsInGroups(id, /*isPrefix=*/false);
+      !parts.empty())
+    run = site_.store.run(parts.front().run);
+  const auto isAllowed = run ? access_.mayRead(caller, *run) : false;
+  if (!isAllowed) return tl::unexpected(refusal(503, isAllowed.error().message));
+  if (!run || !*isAllowed) return tl::unexpected(refusal(404, "there is no such run that you may see"));
+  return *run;
+}
+
+RunRecord Routes::judged(const RunRecord& run) {
+  if (!run.summary.is_null()) return run;
+  judge_.refresh(run.id);
+  return site_.store.run(run.id).value_or(run);
+}
+
+HttpReply Routes::comparison(const HttpCall& call, const Caller& caller) {
+  if (auto refused = refuseOtherParameters(call.query, {"a", "b"})) return *refused;
+  if (!call.query.contains("a") || !call.query.contains("b")) return refusal(400, "a and b must each name a run");
+  const auto first = runFor(caller, fieldOf(call.query, "a"));
+  const auto second = runFor(caller, fieldOf(call.query, "b"));
+  if (!first || !second) return first ? second.error() : first.error();
+  return views_.comparison(judged(*first), judged(*second));
 }
 
 HttpReply Routes::ofRun(const HttpCall& call, const Caller& caller, Path path) {
-  auto run = site_.store.run(path[0]);
-  const auto isAllowed = run ? access_.mayRead(caller, *run) : false;
-  if (!isAllowed) return refusal(503, isAllowed.error().message);
-  if (!*isAllowed) return refusal(404, "there is no such run that you may see");
+  auto run = runFor(caller, path[0]);
+  if (!run) return run.error();
   if (path.size() == 1) {
     JsonObject body{{"schema", "inquest.recorded-run/v1"}};
-    for (const auto& field : recordAsJson(*run)) body.insert(field);
+    for (const auto& field : recordAsJson(site_, *run)) body.insert(field);
     return jsonReply(body);
+  }
+  if (isOneOf(path[1], {"details", "series", "logs"})) {
+    const RunRecord known = judged(*run);
+    if (path[1] == "details") return views_.details(known, recordAsJson(site_, known));
+    return path[1] == "series" ? views_.series(known, call.query) : views_.logs(known, call.query);
   }
   const RunFolder folder = site_.folderOf(run->id);
   const bool namesRevision = path[1] == "bundle" && call.query.contains("revision");
-  const bool isFresh = !run->isTroubled && modificationTime(folder.report()) > currentTime() - std::chrono::seconds(5);
+  // One that only its recording describes is judged every few seconds anyway.
+  const bool isFresh = run->root.is_null() || (!run->isTroubled && modificationTime(folder.report()) >
+                                                                       currentTime() - std::chrono::seconds(5));
   if (!namesRevision && (run->summary.is_null() || (!run->ended && !isFresh))) {
     judge_.refresh(run->id);
     run = site_.store.run(run->id).value_or(*run);
@@ -119,6 +92,8 @@ HttpReply Routes::ofRun(const HttpCall& call, const Caller& caller, Path path) {
     return namesRevision ? refusal(404, "that revision is not kept") : refusal(503, "the run could not be judged yet");
   if (path[1] == "bundle") return {"application/gzip", std::move(*bytes)};
   Json report = parseJson(*bytes);
+  // An earlier release wrote none.
+  report.as_object().emplace("slowdowns", JsonArray());
   report.at("verdict").as_object()["final"] = run->isFinal;
   return jsonReply(report);
 }
@@ -140,8 +115,13 @@ HttpReply Routes::putLog(const std::string& node, Path path, std::string_view te
   return receipt(true);
 }
 
-HttpReply Routes::ofNode(const HttpCall& call, const Caller& caller, Path path) {
-  if (caller.node.empty() || caller.node != path[0]) return refusal(403, "this token may not report as that node");
+HttpReply Routes::upload(const HttpCall& call, const Caller& caller, Path path) {
+  const bool isPart = path[0] == "parts";
+  path = path.subspan(1);
+  if (isPart && caller.node.empty() && !caller.mayRecord)
+    return refusal(403, "this token may not record; it needs the scope record");
+  if (!isPart && (caller.node.empty() || caller.node != path[0]))
+    return refusal(403, "this token may not report as that node");
   // When a large run fails, all its nodes send their logs at once.
   if (!uploads_.try_acquire_for(std::chrono::seconds(2))) return refusal(503, "too many reports at once");
   const std::shared_ptr<void> turn(nullptr, [this](void*) { uploads_.release(); });
@@ -149,6 +129,11 @@ HttpReply Routes::ofNode(const HttpCall& call, const Caller& caller, Path path) 
   if (!body)
     return refusal(
         413, fmt::format("the body is larger than {} MB, or did not arrive in a minute", kLargestRequestBody >> 20U));
+  if (isPart) {
+    const auto offset = parseInteger(fieldOf(call.query, "offset"));
+    return offset >= 0 ? appendToPart(site_, access_, caller, path[0], path[1], static_cast<uint64_t>(*offset), *body)
+                       : refusal(400, "offset must be a number of bytes");
+  }
   if (path[1] == "logs") return putLog(caller.node, path.subspan(2), *body);
   Json report = parseJson(*body);
   if (!isNodeName(path[2])) return refusal(400, "a report's id takes only letters, digits, '.', '_' and '-'");
@@ -184,24 +169,33 @@ HttpReply Routes::route(const HttpCall& call) {
   if (call.path == "/healthz" && call.method == "GET") return {"text/plain", "ok\n"};
   const auto caller = access_.identify(call);
   if (!caller) return refusal(503, caller.error().message);
+  if (call.method == "GET" && isPagePath(call.path))
+    return pageReply(call, *caller && (*caller)->node.empty(), !site_.settings.serve.tlsCertificate.empty());
   if (!*caller) return refusal(401, "a token is needed: the server's own (INQUEST_SERVER_TOKEN), or one of Kubernetes");
   constexpr std::string_view kPrefix = "/api/v1/";
   std::vector<std::string> path;
   for (const std::string_view part :
        split(std::string_view(call.path).substr(call.path.starts_with(kPrefix) ? kPrefix.size() : 0), '/'))
     path.push_back(urlDecoded(part));
-  const bool isOfNode =
-      path[0] == "nodes" && ((path.size() == 4 && path[2] == "reports") || (path.size() == 6 && path[2] == "logs"));
-  const bool isOfRuns =
-      path[0] == "runs" && (path.size() <= 2 || (path.size() == 3 && isOneOf(path[2], {"report", "bundle"})));
-  if (!isOfNode && !isOfRuns && call.path != "/metrics")
+  const bool isUpload =
+      (path[0] == "parts" && path.size() == 3) ||
+      (path[0] == "nodes" && ((path.size() == 4 && path[2] == "reports") || (path.size() == 6 && path[2] == "logs")));
+  if (!isUpload && !isReadingPath(path) && call.path != "/metrics")
     return refusal(404, "there is no such path; the runs are under /api/v1/runs");
-  if (call.method != (isOfNode ? "PUT" : "GET"))
-    return refusal(405, fmt::format("this path takes only {}", isOfNode ? "PUT" : "GET"));
-  if (isOfNode) return ofNode(call, **caller, Path(path).subspan(1));
+  if (call.method != (isUpload ? "PUT" : "GET"))
+    return refusal(405, fmt::format("this path takes only {}", isUpload ? "PUT" : "GET"));
+  if (isUpload) return upload(call, **caller, path);
   if (!(*caller)->node.empty()) return refusal(403, "this token may only report");
-  if (!isOfRuns) return {std::string(kMetricsType), metrics()};
-  return path.size() == 1 ? listRuns(call, **caller) : ofRun(call, **caller, Path(path).subspan(1));
+  return call.path == "/metrics" ? HttpReply{std::string(kMetricsType), metrics()} : read(call, **caller, path);
+}
+
+HttpReply Routes::read(const HttpCall& call, const Caller& caller, Path path) {
+  if (path[0] == "site")
+    return jsonReply(JsonObject{{"schema", "inquest.site/v1"}, {"version", INQUEST_VERSION}, {"demo", site_.isDemo}});
+  if (path[0] == "comparison") return comparison(call, caller);
+  if (path[0] == "nodes") return placeView(site_, access_, caller, path[1], {});
+  if (path[0] == "devices") return placeView(site_, access_, caller, {}, path[1]);
+  return path.size() == 1 ? listRunsFor(site_, access_, caller, call.query) : ofRun(call, caller, path.subspan(1));
 }
 
 HttpReply Routes::answer(const HttpCall& call) {

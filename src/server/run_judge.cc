@@ -2,6 +2,8 @@
 
 #include "kubernetes/follower.h"
 #include "os/machine.h"
+#include "server/recorded_parts.h"
+#include "store/recording/part_files.h"
 
 namespace inquest {
 
@@ -30,12 +32,22 @@ void RunJudge::judge(const std::string& id, std::unique_ptr<Investigator> invest
   const bool worked = site_.attempt("diagnosis", [&] {
     auto run = site_.store.run(id);
     if (!run) return;
-    const bool isSlurms = run->scheduler == Scheduler::kSlurm;
-    // The store may have been filled under other settings.
-    const auto due = isSlurms || site_.cluster
-                         ? (isSlurms ? judgeSlurmJob : judgeWorkload)(site_, *investigator, *run, isAsked)
-                         : std::nullopt;
+    const Recording recording = recordingOf(site_, *run);
+    describeRun(site_, *run, recording);
+    std::optional<Instant> due;
+    // One that was recorded from inside may have been slow, however well it ended.
+    const bool wantsWhole = isAsked || recording.knowsCommand();
+    if (run->root.is_null()) {
+      due = judgeRecordedRun(site_, *investigator, *run, isAsked);
+    } else if (run->scheduler == Scheduler::kSlurm) {
+      due = judgeSlurmJob(site_, *investigator, *run, wantsWhole);
+    } else if (site_.cluster) {
+      // The store may have been filled under other settings.
+      due = judgeWorkload(site_, *investigator, *run, wantsWhole);
+    }
     run->bytes = site_.folderOf(id).trim(site_.runQuota());
+    for (const StoredPart& part : site_.store.partsOf(id))
+      run->bytes += part.sender.empty() ? 0 : folderSize(part.folder);
     if (!site_.isStopping) site_.store.settle(*run, due);
     ++site_.judgements;
   });

@@ -2,14 +2,19 @@
 
 #include <sys/random.h>
 
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "bundle/format.h"
 #include "kubernetes/follower.h"
+#include "os/machine.h"
 #include "os/small_files.h"
 #include "os/stop_signal.h"
 #include "server/cluster_watcher.h"
+#include "server/dashboard/sample_runs.h"
+#include "server/recorded_parts.h"
 #include "server/retention.h"
 #include "server/routes.h"
 #include "server/saved_logs.h"
@@ -72,25 +77,45 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
   // In a pod, anyone who can read its log would have the token.
   const bool hasOtherAccess = !settings.tokens.empty() || !settings.proxyAddresses.empty() ||
                               (site.cluster && site.cluster->api.access().isInCluster);
-  const auto token = hasOtherAccess ? "" : randomToken();
+  const auto token = hasOtherAccess || site.isDemo ? "" : randomToken();
   const auto judge = RunJudge::make(site);
   if (!judge || !token) return tl::unexpected(judge ? token.error() : judge.error());
   Access access(site, *token);
   Routes routes(site, access, **judge);
-  const auto server = HttpServer::start(
-      {settings.listen, kMostServerConnections, kLargestRequestBody, settings.tlsCertificate, settings.tlsKey},
-      [&](const HttpCall& call) { return routes.answer(call); });
+  const auto listenOn = [&](const std::string& address) {
+    return HttpServer::start(
+        {address, kMostServerConnections, kLargestRequestBody, settings.tlsCertificate, settings.tlsKey},
+        [&](const HttpCall& call) { return routes.answer(call); });
+  };
+  LocalRunFinder finder;
+  const auto findLocalRuns = [&] { site.attempt("this machine's runs", [&] { finder.look(site); }); };
+  findLocalRuns();
+  for (const RunRecord& run : site.isDemo ? site.store.runs({}, 100) : std::vector<RunRecord>())
+    (*judge)->refresh(run.id);
+  auto server = listenOn(settings.listen);
+  // On a login node another user may have the usual port.
+  if (!server && settings.listen == ServeSettings().listen && !hasOtherAccess) server = listenOn("127.0.0.1:0");
   if (!server) return tl::unexpected(server.error());
   say(fmt::format("serving at {}/{}", (*server)->url(), formatQuery({{"token", *token}})));
-  if (const auto url = parseUrl((*server)->url()); url && url->scheme == "http" && !url->isLoopback())
+  const auto url = parseUrl((*server)->url());
+  if (url && url->isLoopback())
+    say(fmt::format("from another machine, first run: ssh -L {0}:{1}:{0} {2}@{3}", url->port, url->host, loginName(),
+                    hostName()));
+  if (url && url->scheme == "http" && !url->isLoopback())
     say("tokens and logs cross the network in the clear; set serve.tls_certificate and serve.tls_key");
-  if (!followed.kubernetes && !followed.slurm)
-    say("neither Kubernetes nor Slurm is in reach, so nothing new is recorded");
+  if (site.isDemo) {
+    say("these runs are samples, and anyone who can reach the address may see them");
+  } else if (!followed.kubernetes && !followed.slurm) {
+    say("neither Kubernetes nor Slurm is in reach, so it shows only what `inquest run` records");
+  }
 
   std::vector<std::jthread> threads;
   threads.reserve(kJudgingThreads + kLogSavingThreads);
   for (size_t count = 0; count < kJudgingThreads; ++count)
     threads.emplace_back([&](const std::stop_token& own) { (*judge)->workUntil(own); });
+  threads.emplace_back([&](const std::stop_token& own) {
+    while (pauseFor(std::chrono::seconds(1), own)) findLocalRuns();
+  });
   threads.push_back(repeat(site, "retention", applyRetention));
   if (followed.slurm) threads.push_back(repeat(site, "Slurm's accounting", recordSlurmJobs));
   if (site.cluster) {
@@ -106,9 +131,7 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
   return {};
 }
 
-}  // namespace
-
-Result<void> runServer(const LoadedSettings& loaded) {
+Result<void> serveState(const LoadedSettings& loaded, bool isDemo) {
   const Settings& settings = loaded.settings;
   const std::string folder = serverFolder(settings.stateDir);
   const auto lock =
@@ -122,15 +145,33 @@ Result<void> runServer(const LoadedSettings& loaded) {
   }
   const auto stop = catchStopSignals();
   if (!stop) return tl::unexpected(stop.error());
-  const Followed followed = whatToFollow(settings);
+  const Followed followed = isDemo ? Followed() : whatToFollow(settings);
   auto cluster = followed.kubernetes ? connectLazily(settings.kubernetes) : nullptr;
   if (!cluster) return tl::unexpected(cluster.error());
   try {
     Site site(loaded, std::move(*cluster));
+    site.isDemo = isDemo;
     return serveUntil(*stop, site, followed);
   } catch (const StoreError& error) {
     return failure(error.what());
   }
+}
+
+}  // namespace
+
+Result<void> runServer(const LoadedSettings& loaded) { return serveState(loaded, /*isDemo=*/false); }
+
+Result<void> runDemoServer(const LoadedSettings& loaded) {
+  std::error_code ignored;
+  std::string folder = std::filesystem::temp_directory_path(ignored) / "inquest-demo-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return failure(folder + ": " + lastSystemError());
+  // It needs no token, so nothing of the site's own may be in its reach.
+  LoadedSettings demo{{.node = loaded.settings.node, .stateDir = folder}};
+  demo.settings.serve = {loaded.settings.serve.listen, loaded.settings.serve.tlsCertificate,
+                         loaded.settings.serve.tlsKey};
+  auto served = writeSampleRuns(folder, currentTime()).and_then([&] { return serveState(demo, /*isDemo=*/true); });
+  std::filesystem::remove_all(folder, ignored);
+  return served;
 }
 
 }  // namespace inquest

@@ -1,5 +1,7 @@
 #include "server/site.h"
 
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include "os/machine.h"
@@ -42,6 +44,15 @@ bool Site::attempt(const std::string& part, const std::function<void()>& work) {
     noteState(part, error.what());
     return false;
   }
+}
+
+void Site::removeRun(const std::string& id) {
+  for (const StoredPart& part : store.partsOf(id)) {
+    std::error_code ignored;
+    if (!part.sender.empty()) std::filesystem::remove_all(part.folder, ignored);
+  }
+  folderOf(id).remove();
+  store.removeRun(id);
 }
 
 }  // namespace inquest

@@ -42,6 +42,9 @@ class Site {
 
   Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected);
 
+  /// With its files, and the parts that were sent for it.
+  void removeRun(const std::string& id);
+
   RunFolder folderOf(const std::string& run) const { return {settings.stateDir, run}; }
   std::string reportsFolder() const { return serverFolder(settings.stateDir) + "/reports"; }
   uint64_t runQuota() const { return static_cast<uint64_t>(settings.serve.runMegabytes) << 20U; }
@@ -61,6 +64,8 @@ class Site {
   const std::string& settingsFile;
   /// Null where it follows only Slurm.
   std::unique_ptr<Cluster> cluster;
+  /// It shows made-up runs, to anyone.
+  bool isDemo = false;
   RecordStore store;
   Bell logsWanted;
   std::atomic<uint64_t> judgements = 0;

@@ -8,10 +8,14 @@
 
 #include "base/text.h"
 #include "investigate/monitoring.h"
+#include "investigate/recording/run_history.h"
 #include "investigate/rendering.h"
 #include "os/machine.h"
 #include "os/stop_signal.h"
+#include "readers/recorded/run_document.h"
+#include "readers/recorded/usage_document.h"
 #include "server/node_reports.h"
+#include "server/recorded_parts.h"
 #include "server/revision.h"
 #include "server/run_judge.h"
 #include "slurm/jobs.h"
@@ -39,8 +43,8 @@ void recordJob(Site& site, const JobAttempts& job, Instant now) {
                                 {"start", orNull(judged.start)},
                                 {"end", orNull(judged.end)}};
   // A requeue gives a job a new submit time, and its first attempt may be out of sight by then.
-  const auto known =
-      site.store.runs({.name = last.id, .user = last.user, .scheduler = "slurm", .since = job.front().submit}, 1);
+  const auto known = site.store.runs(
+      {.name = last.id, .kind = "job", .user = last.user, .scheduler = "slurm", .since = job.front().submit}, 1);
   if (!known.empty() && packJson(known.front().root) == packJson(facts)) return;
   const Instant submit = job.front().submit.value_or(now);
   const std::string id =
@@ -49,6 +53,8 @@ void recordJob(Site& site, const JobAttempts& job, Instant now) {
   site.store.addRun(
       {id, last.cluster, Scheduler::kSlurm, {}, "job", last.id, last.user, submit, facts, stateOfJob(last)}, now);
   site.store.setRoot(id, facts);
+  if (site.store.run(id).value_or(RunRecord()).label.empty()) site.store.nameRun(id, {}, last.name, {});
+  for (const std::string& node : last.nodes) site.store.addPlace(id, node, {});
   site.store.stir(id, now, failed != job.rend());
 }
 
@@ -85,6 +91,20 @@ Investigation judgeBundle(const Investigator& investigator, Bundle bundle) {
   auto stored = Investigator::make(investigator.request(), std::move(bundle));
   if (!stored) throw StoreError(stored.error().message);
   return (*stored)->ofStoredBundle(/*hasOwnRules=*/false);
+}
+
+void addHistory(Site& site, const RunRecord& run, const Investigator& investigator, Instant now, Bundle& bundle) {
+  const Recording recording = recordingOf(site, run);
+  if (recording.parts.empty() && site.settings.prometheus.url.empty()) return;
+  // The owner's process may have found the same parts.
+  std::erase_if(bundle.artifacts, [](const BundledFile& file) {
+    return isOneOf(file.source, {kRunFile, kUsageFile}) || file.source.starts_with("parts/");
+  });
+  Report report = site.settings.prometheus.url.empty() ? Report() : judgeBundle(investigator, bundle).reports.front();
+  report.run.id = run.name;
+  for (BundledFile& file :
+       historyAsEvidence({recording, report, site.settings}, recording.lastAttempt(), Scheduler::kSlurm, now))
+    bundle.artifacts.push_back(std::move(file));
 }
 
 /// The programs that it starts run as the owner, who could read the server's variables in them.
@@ -140,6 +160,7 @@ std::optional<Instant> judgeSlurmJob(Site& site, const Investigator& investigato
     bundle->artifacts.insert(bundle->artifacts.end(), series.texts.begin(), series.texts.end());
     bundle->gaps.insert(bundle->gaps.end(), series.gaps.begin(), series.gaps.end());
   }
+  addHistory(site, run, investigator, now, *bundle);
   Investigation found = judgeBundle(investigator, std::move(*bundle));
   if (const auto revision = revisionFor(run, found.reports.front()))
     saveRevision(site, run, std::move(found), *revision);

@@ -3,10 +3,12 @@
 #include "bundle/format.h"
 #include "investigate/kubernetes/attempts.h"
 #include "investigate/kubernetes/triage.h"
+#include "investigate/recording/run_history.h"
 #include "kubernetes/object_facts.h"
 #include "os/machine.h"
 #include "server/node_reports.h"
 #include "server/recalled_run.h"
+#include "server/recorded_parts.h"
 #include "server/revision.h"
 #include "server/run_judge.h"
 #include "server/saved_logs.h"
@@ -154,6 +156,7 @@ std::optional<Instant> judgeWorkload(Site& site, const Investigator& investigato
     return due;
   }
   const auto inquiry = triageWorkload(*site.cluster, investigator, std::move(objects), {}, recollection, now);
+  addHistory(*inquiry, recordingOf(site, run), site.settings, now);
   if (const auto revision = revisionFor(run, inquiry->judge())) {
     inquiry->look["revision"] = std::max(*revision, 1);
     inquiry->look["final"] = run.isFinal;

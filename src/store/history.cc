@@ -29,17 +29,6 @@ Episode episodeOf(const Json& json) {
           countAt(json, "count")};
 }
 
-NodeState stateOf(const Json& json) {
-  NodeState state{timeAt(json, "time"), textAt(json, "boot")};
-  for (const Json& item : itemsAt(json, "devices")) {
-    DeviceState& device = state.devices.emplace_back(DeviceState{deviceOfSnapshot(item), gradeAt(item)});
-    for (const Json& job : itemsAt(item, "jobs")) device.jobs.push_back(textAt(job, ""));
-  }
-  for (const Json& item : itemsAt(json, "concerns"))
-    state.concerns.push_back({textAt(item, "check"), gradeAt(item), textAt(item, "summary"), textAt(item, "place")});
-  return state;
-}
-
 }  // namespace
 
 HistoryFile::HistoryFile(const NodeStore& store, const AgentSettings& settings)
@@ -73,7 +62,7 @@ History HistoryFile::read(Instant from, Instant to) const {
       history.lost.push_back({time, countAt(record, "count")});
     } else if (kind == "state") {
       if (time <= from) history.states.clear();
-      history.states.push_back(stateOf(record));
+      history.states.push_back(nodeStateOf(record));
     }
   });
   for (auto& [key, episode] : episodes) history.episodes.push_back(std::move(episode));
@@ -105,6 +94,17 @@ std::string kernelLinesOf(const std::vector<Episode>& episodes, const std::strin
   for (const auto& [time, episode] : lines)
     text += fmt::format("{} {} kernel: {}\n", formatRfc3339(time), node, episode->text);
   return text;
+}
+
+NodeState nodeStateOf(const Json& json) {
+  NodeState state{timeAt(json, "time"), textAt(json, "boot")};
+  for (const Json& item : itemsAt(json, "devices")) {
+    DeviceState& device = state.devices.emplace_back(DeviceState{deviceOfSnapshot(item), gradeAt(item)});
+    for (const Json& job : itemsAt(item, "jobs")) device.jobs.push_back(textAt(job, ""));
+  }
+  for (const Json& item : itemsAt(json, "concerns"))
+    state.concerns.push_back({textAt(item, "check"), gradeAt(item), textAt(item, "summary"), textAt(item, "place")});
+  return state;
 }
 
 }  // namespace inquest

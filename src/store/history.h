@@ -29,4 +29,7 @@ class HistoryFile {
 /// The episodes as lines of a kernel log, for the readers.
 std::string kernelLinesOf(const std::vector<Episode>& episodes, const std::string& node);
 
+/// From the form that `stateAsJson` gives.
+NodeState nodeStateOf(const Json& json);
+
 }  // namespace inquest

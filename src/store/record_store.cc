@@ -1,5 +1,6 @@
 #include "store/record_store.h"
 
+#include "base/text.h"
 #include "readers/document.h"
 
 namespace inquest {
@@ -32,6 +33,20 @@ CREATE TABLE objects (
   UNIQUE (subject, kind, uid, variant));
 CREATE INDEX objects_by_kind ON objects (kind, uid, seen);
 CREATE TABLE cursors (name TEXT PRIMARY KEY, value TEXT NOT NULL)
+)sql",
+                                                              R"sql(
+ALTER TABLE runs ADD COLUMN project TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN label TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN recipe TEXT NOT NULL DEFAULT '';
+CREATE TABLE parts (
+  id TEXT PRIMARY KEY, run TEXT NOT NULL, folder TEXT NOT NULL, sender TEXT NOT NULL, recording TEXT NOT NULL, start INTEGER NOT NULL);
+CREATE INDEX parts_by_run ON parts (run);
+CREATE INDEX parts_by_recording ON parts (recording);
+CREATE TABLE places (run TEXT NOT NULL, node TEXT NOT NULL, device TEXT NOT NULL, PRIMARY KEY (run, node, device)) WITHOUT ROWID;
+CREATE INDEX places_by_node ON places (node);
+CREATE INDEX places_by_device ON places (device) WHERE device != '';
+INSERT OR IGNORE INTO places SELECT run, node, '' FROM pods WHERE node != '';
+INSERT OR IGNORE INTO places SELECT runs.id, value, '' FROM runs, json_each(runs.root, '$.nodes') WHERE scheduler = 'slurm'
 )sql"});
 
 int numberInRow(const Json& row, std::string_view column) {
@@ -63,7 +78,10 @@ RunRecord runOfRow(const Json& row) {
           static_cast<uint64_t>(integerAt(row, "bytes").value_or(0)),
           integerAt(row, "number").value_or(0),
           integerAt(row, "stirs").value_or(0),
-          numberInRow(row, "troubled") != 0};
+          numberInRow(row, "troubled") != 0,
+          textAt(row, "project"),
+          textAt(row, "label"),
+          textAt(row, "recipe")};
 }
 
 StoredPod podOfRow(const Json& row) {
@@ -123,13 +141,19 @@ std::vector<RunRecord> RecordStore::runs(const RunQuery& query, size_t limit) {
   std::string sql = "SELECT * FROM runs WHERE ";
   sql += query.name.empty() ? "?1 = ''" : "name = ?1";
   sql += query.pod.empty() ? " AND ?2 = ''" : " AND id IN (SELECT run FROM pods WHERE name = ?2)";
+  sql += query.node.empty() ? " AND ?11 = ''" : " AND id IN (SELECT run FROM places WHERE node = ?11)";
+  sql += query.device.empty() ? " AND ?12 = ''"
+                              : " AND id IN (SELECT run FROM places WHERE device = ?12 AND device != '')";
   sql +=
-      " AND ?3 IN ('', lower(kind), lower(kind) || 's') AND ?4 IN ('', namespace) AND ?5 IN ('', user) AND ?6 IN ('', "
-      "scheduler)"
-      " AND ?7 IN ('', state) AND (?8 IS NULL OR ended IS NULL OR ended >= ?8) AND number < ?9 ORDER BY number DESC "
-      "LIMIT ?10";
+      " AND ?3 IN ('', lower(kind), lower(kind) || 's') AND ?4 IN ('', namespace) AND ?5 IN ('', user)"
+      " AND ?6 IN ('', scheduler) AND ?7 IN ('', state) AND (?8 IS NULL OR ended IS NULL OR ended >= ?8)"
+      " AND (?13 IS NULL OR created <= ?13) AND ?14 IN ('', project) AND ?15 IN ('', recipe)"
+      " AND (?16 = '' OR ?16 IN (summary ->> '$.verdict.cause', summary ->> '$.verdict.domain'))"
+      " AND (?17 = '' OR instr(lower(printf('%s %s %s %s %s %s %s', id, name, label, project, user, namespace,"
+      " summary ->> '$.verdict.title')), ?17)) AND number < ?9 ORDER BY number DESC LIMIT ?10";
   return allOf(database_.run(sql, query.name, query.pod, query.kind, query.space, query.user, query.scheduler,
-                             query.state, query.since, query.belowNumber, limit),
+                             query.state, query.since, query.belowNumber, limit, query.node, query.device, query.until,
+                             query.project, query.recipe, query.cause, lowerCased(query.text)),
                runOfRow);
 }
 
@@ -182,6 +206,8 @@ void RecordStore::putPod(const StoredPod& pod, std::optional<Instant> ended, con
       pod.uid, pod.run, textAt(pod.pod, "metadata.namespace"), textAt(pod.pod, "metadata.name"),
       textAt(pod.pod, "spec.nodeName"), program, instantAt(pod.pod, "metadata.creationTimestamp"), ended, pod.isGone,
       pod.healthChanges, pod.withHealth, pod.pod);
+  addPlace(pod.run, textAt(pod.pod, "spec.nodeName"), {});
+  database_.run("UPDATE runs SET recipe = 'v1-' || substr(?, 1, 12) WHERE id = ? AND recipe = ''", program, pod.run);
 }
 
 std::optional<StoredPod> RecordStore::pod(const std::string& uid) {
@@ -278,9 +304,10 @@ void RecordStore::setCursor(const std::string& name, const std::string& value) {
 }
 
 std::vector<RunRecord> RecordStore::endedRuns(size_t limit) {
-  return allOf(
-      database_.run("SELECT * FROM runs WHERE ended IS NOT NULL AND due IS NULL ORDER BY ended LIMIT ?", limit),
-      runOfRow);
+  return allOf(database_.run("SELECT * FROM runs WHERE ended IS NOT NULL AND due IS NULL AND id NOT IN (SELECT run "
+                             "FROM parts WHERE sender = '') ORDER BY ended LIMIT ?",
+                             limit),
+               runOfRow);
 }
 
 void RecordStore::removeRun(const std::string& id) {
@@ -291,6 +318,8 @@ void RecordStore::removeRun(const std::string& id) {
         id);
     database_.run("DELETE FROM wanted_logs WHERE uid IN (SELECT uid FROM pods WHERE run = ?)", id);
     database_.run("DELETE FROM pods WHERE run = ?", id);
+    database_.run("DELETE FROM parts WHERE run = ?", id);
+    database_.run("DELETE FROM places WHERE run = ?", id);
     database_.run("DELETE FROM runs WHERE id = ?", id);
   });
 }
@@ -306,7 +335,8 @@ void RecordStore::pruneObjects(Instant now, Duration keep, Duration keepReports)
       "DELETE FROM objects WHERE kind IN ('Event', 'ResourceClaim', 'Look') AND subject LIKE '%/%' AND seen < ?",
       now - keepReports);
   database_.run(
-      "DELETE FROM objects WHERE kind IN ('Node', 'ResourceSlice') AND seen < ?1 AND (object IS NULL OR EXISTS ("
+      "DELETE FROM objects WHERE kind IN ('Node', 'NodeState', 'ResourceSlice') AND seen < ?1 AND (object IS NULL OR "
+      "EXISTS ("
       "SELECT 1 FROM objects AS later WHERE later.kind = objects.kind AND later.uid = objects.uid AND later.seen > "
       "objects.seen AND later.seen < ?1))",
       now - keep);

@@ -47,6 +47,21 @@ class RecordStore {
   void markLogsSaved(const std::string& uid);
   int64_t countPodsOf(const std::string& run, Instant endedSince);
 
+  void addPart(const StoredPart& part);
+  std::optional<StoredPart> part(const std::string& id);
+  std::vector<StoredPart> partsOf(const std::string& run);
+  /// One for each run, group and sender, the latest first.
+  std::vector<StoredPart> partsInGroups(const std::string& group, bool isPrefix);
+  /// Those that are read where they were recorded.
+  std::vector<StoredPart> ownParts();
+  void removePart(const std::string& id);
+  /// An empty text leaves what is there.
+  void nameRun(const std::string& id, const std::string& project, const std::string& label, const std::string& recipe);
+  /// `device` may be empty.
+  void addPlace(const std::string& run, const std::string& node, const std::string& device);
+  /// Its nodes and its devices.
+  std::pair<int64_t, int64_t> countPlaces(const std::string& run);
+
   void putObject(const StoredObject& object);
   /// In the order in which they were seen.
   std::vector<StoredObject> objects(const std::string& kind, const std::string& subject);
@@ -56,7 +71,7 @@ class RecordStore {
   std::string cursor(const std::string& name);
   void setCursor(const std::string& name, const std::string& value);
 
-  /// The runs that have ended, the oldest first.
+  /// The runs that have ended, the oldest first, but for those whose recording lies on this machine.
   std::vector<RunRecord> endedRuns(size_t limit);
   void removeRun(const std::string& id);
   /// Removes what no run can need any more.

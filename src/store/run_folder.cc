@@ -9,6 +9,7 @@
 #include "base/text_ends.h"
 #include "base/url.h"
 #include "os/small_files.h"
+#include "store/recording/part_files.h"
 
 namespace inquest {
 namespace {
@@ -19,12 +20,6 @@ std::vector<std::string> bundlesIn(const std::string& folder) {
     if (name.ends_with(".tar.gz")) paths.push_back(fmt::format("{}/{}", folder, name));
   }
   return paths;
-}
-
-uint64_t sizeOfFile(const std::string& path) {
-  std::error_code error;
-  const uint64_t size = std::filesystem::file_size(path, error);
-  return error ? 0 : size;
 }
 
 }  // namespace
@@ -48,11 +43,11 @@ uint64_t RunFolder::trim(uint64_t quota) const {
   std::vector<std::pair<std::optional<Instant>, std::string>> logs;
   for (const std::string& name : namesIn(path_ + "/logs")) logs.emplace_back(modificationTime(log(name)), log(name));
   std::ranges::sort(logs);
-  uint64_t size = sizeOfFile(report());
-  for (const std::string& path : bundles) size += sizeOfFile(path);
-  for (const auto& [time, path] : logs) size += sizeOfFile(path);
+  uint64_t size = fileSize(report());
+  for (const std::string& path : bundles) size += fileSize(path);
+  for (const auto& [time, path] : logs) size += fileSize(path);
   const auto drop = [&](const std::string& path) {
-    size -= std::min(size, sizeOfFile(path));
+    size -= std::min(size, fileSize(path));
     unlink(path.c_str());
   };
   for (size_t index = 1; index + 1 < bundles.size(); ++index) {
@@ -60,14 +55,14 @@ uint64_t RunFolder::trim(uint64_t quota) const {
   }
   // Any log may be the culprit's, so each keeps its ends.
   uint64_t others = size;
-  for (const auto& [time, path] : logs) others -= std::min(others, sizeOfFile(path));
+  for (const auto& [time, path] : logs) others -= std::min(others, fileSize(path));
   const uint64_t share = std::max<uint64_t>((quota - std::min(quota, others)) / (logs.size() + 1), kLeastOfALog);
   for (const auto& [time, path] : logs) {
-    const uint64_t before = sizeOfFile(path);
+    const uint64_t before = fileSize(path);
     if (size > quota && before > share && readRegularFile(path).and_then([&, &file = path](const std::string& text) {
           return replaceFile(file, endsOf(text, share));
         }))
-      size -= before - std::min(before, sizeOfFile(path));
+      size -= before - std::min(before, fileSize(path));
   }
   for (const auto& [time, path] : logs) {
     if (size > quota) drop(path);

@@ -47,20 +47,20 @@ class Sampling : public testing::Test {
   void endProcess(pid_t pid) const { std::filesystem::remove_all(fmt::format("{}/proc/{}", settings.root, pid)); }
 
   /// Ten seconds after the last one.
-  Sample next() {
+  UsageSample next() {
     if (!sampler) sampler.emplace(settings);
     now += std::chrono::seconds(10);
     return sampler->sample({&target, 1}, now).front();
   }
 
-  static Values valuesOf(const Sample& sample, Measures scope) {
+  static Values valuesOf(const UsageSample& sample, Measures scope) {
     Values values;
     for (const auto& [key, value] : sample.readings) {
       if (key.scope == scope) values[key.metric + (key.rank < 0 ? "" : fmt::format(" of rank {}", key.rank))] = value;
     }
     return values;
   }
-  static std::string whyAbsent(const Sample& sample, std::string_view what) {
+  static std::string whyAbsent(const UsageSample& sample, std::string_view what) {
     const auto found = std::ranges::find(sample.absent, what, &Absence::what);
     return found == sample.absent.end() ? "" : found->why;
   }
@@ -114,7 +114,7 @@ TEST_F(Sampling, TheHostCountsEachByteOnce) {
   write("sys/class/net", {{"eth0/device/vendor", ""}, {"eth1/device/vendor", ""}});
   const Values levels{{"host_load", 3.5}, {"host_memory", 4096}, {"host_memory_total", 10240}};
   advance(5);
-  const Sample first = next();
+  const UsageSample first = next();
   EXPECT_EQ(valuesOf(first, Measures::kHost), levels);
   EXPECT_EQ(whyAbsent(first, "host_cpu"), "");
   advance(6);
@@ -128,7 +128,7 @@ TEST_F(Sampling, TheHostCountsEachByteOnce) {
 }
 
 TEST_F(Sampling, WhatCannotBeReadIsAbsentAndNeverZero) {
-  const Sample sample = next();
+  const UsageSample sample = next();
   EXPECT_THAT(sample.readings, testing::IsEmpty());
   EXPECT_EQ(whyAbsent(sample, "gpu"), "/absent/libnvidia-ml.so.1 is not installed, and amdgpu lists no GPU");
   EXPECT_EQ(whyAbsent(sample, "memory"), "none of its processes was found");
@@ -182,7 +182,7 @@ TEST_F(Sampling, APodIsFoundByItsUidInVersionOne) {
   advance(1);
   next();
   advance(2);
-  const Sample sample = next();
+  const UsageSample sample = next();
   EXPECT_EQ(valuesOf(sample, Measures::kRun),
             (Values{{"cpu", 0.5}, {"cpu_limit", 4}, {"memory", 700}, {"disk_read", 1}, {"disk_write", 3}}));
   EXPECT_EQ(sample.readings.front().first.pod, "train-0");
@@ -204,7 +204,7 @@ TEST_F(Sampling, ChildrenCountOnceWhetherTheyEndOrAreOrphaned) {
   process(kRoot + 1, kRoot, 1000);
   process(kRoot + 2, kRoot + 1);
   process(kRoot + 3, 1, 7000);
-  const Sample first = next();
+  const UsageSample first = next();
   EXPECT_THAT(first.processes, testing::ElementsAre(kRoot, kRoot + 1, kRoot + 2));
   EXPECT_EQ(valuesOf(first, Measures::kRun).at("memory"), 350 * 1024);
   EXPECT_NE(whyAbsent(first, "disk_read"), "");
@@ -236,7 +236,7 @@ TEST_F(Sampling, RealProcessesAreFoundWithTheirVariables) {
   target.roots = {child->pid};
   char ready = 0;
   ASSERT_EQ(read(child->line.get(), &ready, 1), 1);
-  const Sample sample = next();
+  const UsageSample sample = next();
   EXPECT_EQ(sample.processes.size(), 2);
   EXPECT_GT(valuesOf(sample, Measures::kRun).at("memory"), 32 << 20);
   EXPECT_LT(valuesOf(next(), Measures::kRun).at("cpu"), 0.005);
@@ -255,7 +255,7 @@ TEST_F(Sampling, AnAmdGpuIsTheRunsOnceItsProcessesAreSeenThere) {
   write("sys/class/kfd/kfd", {{"topology/nodes/2/properties", "simd_count 4\ndrm_render_minor 129\n"},
                               {"topology/nodes/2/gpu_id", "777\n"},
                               {"proc/5000000/vram_777", "600\n"}});
-  const Sample sample = next();
+  const UsageSample sample = next();
   EXPECT_EQ(valuesOf(sample, Measures::kDevice), (Values{{"gpu_utilization", 93},
                                                          {"gpu_memory", 1000},
                                                          {"gpu_memory_total", 4000},
@@ -298,7 +298,7 @@ TEST_F(Sampling, VariablesAndTheSchedulerPickTheGpus) {
     look.xids.push_back({now, static_cast<uint32_t>(index), look.gpus.back().device});
   }
   const auto picked = [&](std::optional<std::string> cuda) {
-    Sample sample;
+    UsageSample sample;
     GpuShare().add(look, {}, {std::move(cuda)}, target, "gpu01", sample);
     EXPECT_EQ(sample.xids.size(), sample.devices.size());
     std::string text;

@@ -39,11 +39,13 @@ void addServerCommand(CommandLine& line) {
   struct Options {
     std::string printedJob;
     uid_t jobOwner = 0;
+    bool isDemo = false;
   };
   const auto options = std::make_shared<Options>();
   const auto run = [options](const SettingFlags& flags) {
     return loadSettings(flags, featuresOfNode)
         .and_then([&](const LoadedSettings& loaded) {
+          if (options->isDemo) return runDemoServer(loaded);
           return options->printedJob.empty()
                      ? runServer(loaded)
                      : printBundleAsOwner(loaded.settings, options->printedJob, options->jobOwner);
@@ -51,7 +53,7 @@ void addServerCommand(CommandLine& line) {
         .map([] { return Output(); });
   };
   CLI::App& command =
-      line.addBare("serve", "Record every run's evidence before the cluster erases it, and serve it", run);
+      line.addBare("serve", "Show runs in a browser, and record their evidence before the cluster erases it", run);
   command.footer("With nothing configured it listens on loopback, and prints a URL with a token for --server.");
   line.addSettingFlag(command, "--listen", "serve.listen", "ADDRESS",
                       "127.0.0.1:9876 by default [INQUEST_SERVE_LISTEN]");
@@ -67,6 +69,7 @@ void addServerCommand(CommandLine& line) {
   line.addSettingFlag(command, "--tls-key", "serve.tls_key", "FILE", "PEM");
   line.addMonitoringFlags(command);
   line.addClusterFlags(command, /*takesNamespace=*/false);
+  command.add_flag("--demo", options->isDemo, "Show sample runs, with no token");
   command.add_option("--print-job", options->printedJob)
       ->group("")
       ->needs(command.add_option("--job-owner", options->jobOwner)->group(""));

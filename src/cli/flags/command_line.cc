@@ -18,9 +18,11 @@ CommandLine::CommandLine() {
   inquest diagnose slurm-4182.out       why did this job fail?
   inquest diagnose slurm/4182           the same, with all that Slurm and the nodes knew
   inquest diagnose job/train -n ml      a Kubernetes workload, with nothing deployed
+  inquest run -- python train.py        record it, and say why if it fails or slows down
+  inquest serve                         see the runs in a browser; --demo has samples
   inquest check                         is this node fit for work?
   inquest explain xid 79                what does this code mean?)");
-  app_.add_option("--format", format_, "text or json; for diagnose also markdown [INQUEST_FORMAT]")
+  app_.add_option("--format", format_, "text or json; for diagnose also markdown or html [INQUEST_FORMAT]")
       ->type_name("FORMAT");
   addSettingFlags(app_);
   addClusterFlags(app_, /*takesNamespace=*/true);
@@ -43,7 +45,7 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
   CLI::App& command = *parent.add_subcommand(name, description);
   command
       .add_option("--format", format_,
-                  takesMarkdown ? "text, json or markdown [INQUEST_FORMAT]" : "text or json [INQUEST_FORMAT]")
+                  takesMarkdown ? "text, json, markdown or html [INQUEST_FORMAT]" : "text or json [INQUEST_FORMAT]")
       ->type_name("FORMAT");
   addSettingFlags(command);
   command.callback([this, takesMarkdown, run = std::move(run)] {
@@ -86,8 +88,9 @@ Result<CommonOptions> CommandLine::commonOptions(bool takesMarkdown) const {
   constexpr size_t kWidest = 160;
   const std::string name = format_.empty() ? std::string(environmentVariable("INQUEST_FORMAT")) : format_;
   const auto format = enumNamed<Format>(name.empty() ? "text" : name);
-  if (!format || (format == Format::kMarkdown && !takesMarkdown && !format_.empty()))
-    return failure("unknown format '" + name + "'; use " + (takesMarkdown ? "text, json or markdown" : "text or json"));
+  if (!format || (format >= Format::kMarkdown && !takesMarkdown && !format_.empty()))
+    return failure("unknown format '" + name + "'; use " +
+                   (takesMarkdown ? "text, json, markdown or html" : "text or json"));
   TextStyle style{.colour = wantsColour(STDOUT_FILENO), .verbose = verbose_};
   if (const auto width = terminalWidth(STDOUT_FILENO)) style.width = std::clamp(*width, kNarrowest, kWidest);
   return loadSettings(flags_, featuresOfNode).map([&](LoadedSettings loaded) {
@@ -122,10 +125,12 @@ int CommandLine::complain(const std::string& message) {
 
 int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
   const bool isHook = !arguments.empty() && arguments.front() == "hook";
+  bool isRun = false;
   int status = kExitDone;
   try {
     CommandLine line;
     addDiagnosisCommands(line);
+    addRecordingCommands(line);
     addNodeCommands(line);
     addActionCommands(line);
     addServerCommand(line);
@@ -144,10 +149,13 @@ int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
     }
     if (isPlugin && !arguments.empty() && (first >= arguments.size() || !isCommand(arguments[first])))
       arguments.insert(arguments.begin(), "diagnose");
+    isRun = first < arguments.size() && arguments[first] == "run";
     status = line.run(std::move(arguments));
   } catch (const std::exception& error) {
     status = CommandLine::complain(std::string("internal error: ") + error.what());
   }
+  // Its command may well exit 2 itself.
+  if (isRun && status == kExitBadInput) return kExitRunUsage;
   // Slurm would drain the node and hold the job for a hook's error.
   return isHook && status == kExitBadInput ? kExitDone : status;
 }

@@ -55,6 +55,7 @@ class CommandLine {
 };
 
 void addDiagnosisCommands(CommandLine& line);
+void addRecordingCommands(CommandLine& line);
 void addNodeCommands(CommandLine& line);
 void addActionCommands(CommandLine& line);
 void addServerCommand(CommandLine& line);

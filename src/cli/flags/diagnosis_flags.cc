@@ -9,7 +9,8 @@ constexpr const char* kDiagnoseExamples = R"(Examples:
   inquest diagnose slurm/4182                          also slurm/4182_3, slurm/last and slurm/NAME
   inquest diagnose job/train -n ml                     also pod/NAME, pytorchjob/NAME and any kind that owns pods
   inquest diagnose job/train --watch                   follow it to its end, and save the evidence
-  inquest diagnose run/ID --server URL                 what inquest serve recorded
+  inquest diagnose run/ID                              a recorded run; also run/last, and with --server
+  inquest diagnose run/last --format html > run.html   its page, as one file
   inquest diagnose node/gpu-004 --probe pod
   inquest diagnose logs/ dmesg-gpu-004.txt             a folder of logs by rank, and a kernel log
   kubectl logs job/train --prefix | inquest diagnose -
@@ -52,7 +53,9 @@ void addDiagnose(CommandLine& line) {
   command.add_option("--log", options->logs, "A Slurm job's output, where it cannot be found")
       ->type_name("PATH")
       ->allow_extra_args(false);
-  command.add_option("--attempt", options->attempt, "Of a requeued Slurm job, report on this attempt; the first is 0")
+  command
+      .add_option("--attempt", options->attempt,
+                  "Of a requeued job or a restarted run, report on this attempt; the first is 0")
       ->type_name("N");
   command
       .add_option("--probe", options->probe,
@@ -71,17 +74,6 @@ void addDiagnose(CommandLine& line) {
   line.addSettingFlag(command, "--probe-image", "probe.image", "IMAGE", "For --probe pod; it runs privileged")
       ->group("Kubernetes");
   line.addNodeFlags(command);
-}
-
-void addRuns(CommandLine& line) {
-  const auto options = std::make_shared<RunsOptions>();
-  CLI::App& command = line.add("runs", "List your Slurm jobs, or a server's runs, with their verdicts",
-                               [options](const CommonOptions& common) { return runRuns(common, *options); });
-  command.add_option("--since", options->since, "How far back; 7d by default")->type_name("TIME");
-  command.add_option("--limit", options->limit, "At most this many; 20 by default")->type_name("N");
-  command.add_option("--user", options->user, "Another user's, where Slurm shows them")->type_name("NAME");
-  line.addServerFlag(command, "List what inquest serve has recorded");
-  line.addClusterFlags(command, /*takesNamespace=*/true);
 }
 
 void addExplain(CommandLine& line) {
@@ -111,7 +103,7 @@ void addRules(CommandLine& line) {
 
 void addDiagnosisCommands(CommandLine& line) {
   addDiagnose(line);
-  addRuns(line);
+
   addExplain(line);
   addRules(line);
 }

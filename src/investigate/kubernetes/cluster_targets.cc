@@ -5,6 +5,7 @@
 #include "investigate/kubernetes/triage.h"
 #include "investigate/kubernetes/watch_memory.h"
 #include "investigate/live_targets.h"
+#include "investigate/recording/run_history.h"
 #include "kubernetes/nodes.h"
 #include "kubernetes/object_facts.h"
 #include "kubernetes/past.h"
@@ -123,9 +124,10 @@ Result<Investigation> investigateWorkload(const Request& request) {
   if (request.memory != nullptr) memory.remember(*objects);
   const bool hasEnded = workloadHasEnded(*objects, now);
   const Json root = objects->root;
-  Investigation found = triageWorkload(cluster, **investigator, std::move(*objects), std::move(nodeGaps),
-                                       {.logs = request.memory, .volumes = &memory.volumes}, now)
-                            ->conclude();
+  const auto inquiry = triageWorkload(cluster, **investigator, std::move(*objects), std::move(nodeGaps),
+                                      {.logs = request.memory, .volumes = &memory.volumes}, now);
+  addHistory(*inquiry, {}, request.settings, now);
+  Investigation found = inquiry->conclude();
   found.hasEnded = hasEnded;
   if (!request.anonymizes) pointToOwner(root, found.reports.front());
   return found;

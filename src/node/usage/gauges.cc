@@ -7,7 +7,7 @@
 
 namespace inquest {
 
-void addGauges(Sample& sample, SeriesKey key, const Gauges& gauges) {
+void addGauges(UsageSample& sample, SeriesKey key, const Gauges& gauges) {
   for (const auto& [metric, value] : gauges) {
     key.metric = metric;
     if (value) {

@@ -15,7 +15,7 @@ namespace inquest {
 using Gauges = std::map<std::string, Result<double>>;
 
 /// Each becomes a reading under `key` with its own metric, or an absence.
-void addGauges(Sample& sample, SeriesKey key, const Gauges& gauges);
+void addGauges(UsageSample& sample, SeriesKey key, const Gauges& gauges);
 
 /// By disk, port or the like.
 using CounterValues = std::map<std::string, double>;

@@ -69,7 +69,8 @@ VisibleDevices VisibleDevices::ofThisProcess() {
   return {valueOf("CUDA_VISIBLE_DEVICES"), valueOf("ROCR_VISIBLE_DEVICES"), valueOf("HIP_VISIBLE_DEVICES")};
 }
 
-std::optional<double> GpuShare::noteProcesses(const GpuReading& gpu, const SampleTarget& target, const Sample& sample) {
+std::optional<double> GpuShare::noteProcesses(const GpuReading& gpu, const SampleTarget& target,
+                                              const UsageSample& sample) {
   if (!gpu.processes) return std::nullopt;
   const std::string key = deviceKey(gpu.device);
   double sum = 0;
@@ -85,7 +86,7 @@ std::optional<double> GpuShare::noteProcesses(const GpuReading& gpu, const Sampl
 }
 
 void GpuShare::addVendor(const GpuLook& look, const std::vector<std::string>& lists, const SampleTarget& target,
-                         const std::string& node, Sample& sample) {
+                         const std::string& node, UsageSample& sample) {
   const GpuChoice visible = target.isInside ? visibleGpus(look, lists) : GpuChoice();
   const bool holdsVisible = !lists.empty() || (target.isScheduled && look.isConfined);
   for (const GpuReading& gpu : look.gpus) {
@@ -115,7 +116,7 @@ void GpuShare::addVendor(const GpuLook& look, const std::vector<std::string>& li
 }
 
 void GpuShare::add(const GpuLook& nvidia, const GpuLook& amd, const VisibleDevices& visible, const SampleTarget& target,
-                   const std::string& node, Sample& sample) {
+                   const std::string& node, UsageSample& sample) {
   std::vector<std::string> cudaLists;
   std::vector<std::string> rocmLists;
   if (visible.cuda) cudaLists.push_back(*visible.cuda);

@@ -20,14 +20,14 @@ class GpuShare {
  public:
   /// Needs the sample's processes.
   void add(const GpuLook& nvidia, const GpuLook& amd, const VisibleDevices& visible, const SampleTarget& target,
-           const std::string& node, Sample& sample);
+           const std::string& node, UsageSample& sample);
 
  private:
   /// `lists` are the variables that apply to this vendor, in their order.
   void addVendor(const GpuLook& look, const std::vector<std::string>& lists, const SampleTarget& target,
-                 const std::string& node, Sample& sample);
+                 const std::string& node, UsageSample& sample);
   /// The bytes that the run's processes hold there, if that can be told.
-  std::optional<double> noteProcesses(const GpuReading& gpu, const SampleTarget& target, const Sample& sample);
+  std::optional<double> noteProcesses(const GpuReading& gpu, const SampleTarget& target, const UsageSample& sample);
 
   /// The ranks seen, by device.
   std::map<std::string, std::set<int>> seen_;

@@ -77,7 +77,7 @@ struct NodeSampler::Sources {
 NodeSampler::NodeSampler(const Settings& settings) : sources_(std::make_unique<Sources>(settings)) {}
 NodeSampler::~NodeSampler() = default;
 
-std::vector<Sample> NodeSampler::sample(std::span<const SampleTarget> targets, Instant now) {
+std::vector<UsageSample> NodeSampler::sample(std::span<const SampleTarget> targets, Instant now) {
   Sources& sources = *sources_;
   std::erase_if(sources.runs,
                 [&](const auto& run) { return std::ranges::count(targets, run.first, &SampleTarget::id) == 0; });
@@ -92,7 +92,7 @@ std::vector<Sample> NodeSampler::sample(std::span<const SampleTarget> targets, I
   sources.tpus.expire();
 
   // The counters come first, while it is still `now`: a driver may keep the rest waiting.
-  std::vector<Sample> samples(targets.size());
+  std::vector<UsageSample> samples(targets.size());
   const Gauges host = sources.host.read(sources.tree, now);
   for (size_t index = 0; index < targets.size(); ++index) {
     Sources::Run& run = sources.runs[targets[index].id];
@@ -106,7 +106,7 @@ std::vector<Sample> NodeSampler::sample(std::span<const SampleTarget> targets, I
   for (size_t index = 0; index < targets.size(); ++index) {
     const SampleTarget& target = targets[index];
     Sources::Run& run = sources.runs[target.id];
-    Sample& sample = samples[index];
+    UsageSample& sample = samples[index];
     run.gpus.add(nvidia, amd, sources.visible, target, sources.node, sample);
     sources.tpus.add(sources.processesOf(target, run).tree(), target, sources.node, run.holdsTpus, sample);
     std::ranges::sort(sample.absent);

@@ -40,7 +40,7 @@ struct XidEvent {
   Device device;
 };
 
-struct Sample {
+struct UsageSample {
   std::vector<std::pair<SeriesKey, double>> readings;
   std::vector<Absence> absent;
   std::vector<UsedDevice> devices;
@@ -59,7 +59,7 @@ class NodeSampler {
   ~NodeSampler();
 
   /// One for each target. A rate first appears in the second sample.
-  std::vector<Sample> sample(std::span<const SampleTarget> targets, Instant now);
+  std::vector<UsageSample> sample(std::span<const SampleTarget> targets, Instant now);
 
  private:
   struct Sources;

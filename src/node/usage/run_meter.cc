@@ -39,7 +39,7 @@ std::vector<pid_t> RunMeter::findProcesses(const SystemTree& tree, ProcessTable&
 }
 
 void RunMeter::read(const SystemTree& tree, ProcessTable& table, const SampleTarget& target, const std::string& node,
-                    Instant now, Sample& sample) {
+                    Instant now, UsageSample& sample) {
   if (!group_.exists()) group_ = ownGroupOf(tree, target);
   sample.processes = findProcesses(tree, table, target);
   const RunTotals ofGroup = group_.totals(tree);

@@ -11,7 +11,7 @@ class RunMeter {
  public:
   /// `tree` has the control groups, and `table` the processes. Fills in the sample's processes too.
   void read(const SystemTree& tree, ProcessTable& table, const SampleTarget& target, const std::string& node,
-            Instant now, Sample& sample);
+            Instant now, UsageSample& sample);
 
  private:
   std::vector<pid_t> findProcesses(const SystemTree& tree, ProcessTable& table, const SampleTarget& target);

@@ -75,7 +75,7 @@ const TpuMeter::Look& TpuMeter::look() {
 }
 
 void TpuMeter::add(const SystemTree& processes, const SampleTarget& target, const std::string& node, bool& isHeld,
-                   Sample& sample) {
+                   UsageSample& sample) {
   if (url_.empty() && ports_.empty()) return;
   const bool isByPod = !url_.empty() && !target.pod.empty();
   // libtpu answers for whichever workload has the chips, and that need not be this run.

@@ -14,7 +14,7 @@ class TpuMeter {
   void expire() { look_.reset(); }
   /// Needs the sample's processes, which are in `processes`. `isHeld` is the run's, and lasts from sample to sample.
   void add(const SystemTree& processes, const SampleTarget& target, const std::string& node, bool& isHeld,
-           Sample& sample);
+           UsageSample& sample);
 
  private:
   struct Look {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "record/identity.h"
+
+namespace inquest {
+
+/// What a recorder does about a command that has ended or stalled, with the run's other recorders in mind.
+class RunEnding {
+ public:
+  RunEnding(const Settings& settings, const std::string& runId, const std::string& partFolder);
+
+  /// True for the first of this attempt's recorders to ask.
+  bool claim(std::string_view duty) const;
+  bool isClaimed(std::string_view duty) const;
+
+  /// Saves what `inquest check` sees, unless another recorder on this node does.
+  void saveCheck(PartWriter& writer) const;
+  /// Gives the others a moment to record their own ends.
+  void waitForPeers(Duration patience) const;
+  /// A run that went well is shown only if there is something to say.
+  void printDiagnosis(bool hasFailed) const;
+
+ private:
+  const Settings& settings_;
+  const std::string& runId_;
+  int attempt_ = 0;
+  Instant start_;
+};
+
+}  // namespace inquest

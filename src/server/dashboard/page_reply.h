@@ -1,0 +1,17 @@
+#pragma once
+
+#include "os/http/http_server.h"
+
+namespace inquest {
+
+/// Whether the dashboard has a view at this path.
+bool isPagePath(std::string_view path);
+
+/// The page holds no data, so a stranger gets it too, with 401, and is asked for a token. A token that opened it is set
+/// as a cookie.
+HttpReply pageReply(const HttpCall& call, bool isLetIn, bool usesTls);
+
+/// From the header or the query, else for a GET from the cookie.
+std::string tokenOf(const HttpCall& call);
+
+}  // namespace inquest

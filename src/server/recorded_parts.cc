@@ -1,0 +1,269 @@
+#include "server/recorded_parts.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "investigate/recording/recorded_run.h"
+#include "investigate/recording/run_document.h"
+#include "kubernetes/object_facts.h"
+#include "os/machine.h"
+#include "os/small_files.h"
+#include "readers/recorded/run_document.h"
+#include "server/replies.h"
+#include "server/revision.h"
+#include "store/recording/local_runs.h"
+#include "store/recording/output_files.h"
+#include "store/recording/part_files.h"
+#include "store/recording/part_writer.h"
+
+namespace inquest {
+namespace {
+
+/// The run that the scheduler's own records give this part, if they give it any.
+std::optional<RunRecord> scheduledRunOf(Site& site, const Json& start) {
+  const std::string scheduler = textAt(start, "scheduler");
+  if (scheduler == "kubernetes" && !textAt(start, "pod").empty()) {
+    if (const auto pod = site.store.pod(textAt(start, "pod_uid"))) return site.store.run(pod->run);
+    if (!textAt(start, "pod_uid").empty() || textAt(start, "namespace").empty()) return std::nullopt;
+    const auto runs = site.store.runs(
+        {.space = textAt(start, "namespace"), .pod = textAt(start, "pod"), .since = instantAt(start, "time")}, 1);
+    return runs.empty() ? std::nullopt : std::optional(runs.front());
+  }
+  if (scheduler != "slurm" || textAt(start, "job").empty()) return std::nullopt;
+  const auto runs = site.store.runs({.name = textAt(start, "job"),
+                                     .kind = "job",
+                                     .user = textAt(start, "user"),
+                                     .scheduler = "slurm",
+                                     .since = instantAt(start, "time")},
+                                    1);
+  return runs.empty() ? std::nullopt : std::optional(runs.front());
+}
+
+/// The run that a wrapper's part joins apart from any scheduler: one of its id, or on other disks of the same launch.
+std::optional<RunRecord> fellowsRunOf(Site& site, const Json& start, const std::string& sender) {
+  const std::string launch = textAt(start, "launch");
+  const Instant time = instantAt(start, "time").value_or(Instant());
+  for (const StoredPart& part :
+       site.store.partsInGroups(launch.empty() ? textAt(start, "run") : launch + "-", !launch.empty())) {
+    auto run = site.store.run(part.run);
+    const bool isSameLaunch = run && !run->ended && std::chrono::abs(part.start - time) < std::chrono::minutes(30);
+    if (run && part.sender == sender && (part.group == textAt(start, "run") || isSameLaunch)) return run;
+  }
+  return std::nullopt;
+}
+
+/// A second named run in one Slurm job, as in a sweep, is a run of its own.
+bool isTakenByAnother(Site& site, const RunRecord& run, const Json& start) {
+  return run.scheduler == Scheduler::kSlurm && textAt(start, "writer") != "agent" &&
+         std::ranges::any_of(recordingOf(site, run).parts, [&](const Part& part) {
+           return part.writer != PartWriterKind::kAgent && textAt(part.facts(), "run") != textAt(start, "run");
+         });
+}
+
+RunRecord newRunOf(Site& site, const Json& start, const std::string& part, bool mayBeJob) {
+  const std::string job = mayBeJob ? textAt(start, "job") : "";
+  const std::string space = textAt(start, "namespace");
+  std::string id = asFileName(textAt(start, "run"));
+  if (id.empty() || site.store.run(id)) id += part.substr(part.find('-'));
+  Scheduler scheduler = space.empty() ? Scheduler::kNone : Scheduler::kKubernetes;
+  if (!textAt(start, "job").empty()) scheduler = Scheduler::kSlurm;
+  return {id,
+          textAt(start, "cluster"),
+          scheduler,
+          space,
+          job.empty() ? "command" : "job",
+          job.empty() ? id : job,
+          textAt(start, "user"),
+          instantAt(start, "time").value_or(currentTime()),
+          {},
+          RunState::kRunning};
+}
+
+/// Finds or makes the run of a new part. `mayJoin` is asked about a run that the scheduler's records give.
+Result<StoredPart> filePart(Site& site, const Json& start, StoredPart part,
+                            const std::function<bool(const RunRecord&)>& mayJoin) {
+  part.group = textAt(start, "run");
+  part.start = instantAt(start, "time").value_or(currentTime());
+  const auto scheduled = scheduledRunOf(site, start);
+  if (scheduled && !mayJoin(*scheduled)) return failure("this token may not add to that run");
+  if (!scheduled && !textAt(start, "pod_uid").empty()) return failure("no such pod is recorded");
+  site.store.transact(
+      [&] {
+        auto run = scheduled ? scheduled : scheduledRunOf(site, start);
+        const bool isTaken = run && isTakenByAnother(site, *run, start);
+        if (!run || isTaken) run = fellowsRunOf(site, start, part.sender);
+        if (!run) site.store.addRun(run.emplace(newRunOf(site, start, part.id, !isTaken)), currentTime());
+        part.run = run->id;
+        site.store.addPart(part);
+        site.store.stir(part.run, currentTime(), /*isTrouble=*/false);
+      },
+      /*isDurable=*/!part.sender.empty());
+  return part;
+}
+
+/// A sender's word on who and where it is counts only as far as its token allows.
+Result<void> bindToCaller(const Caller& caller, Json& start) {
+  JsonObject& fields = start.as_object();
+  if (!caller.node.empty())
+    return textAt(start, "writer") == "agent" && textAt(start, "node") == caller.node
+               ? Result<void>()
+               : failure("this token may send only its own node's samples");
+  if (textAt(start, "writer") == "agent" || fields.contains("pod_uid"))
+    return failure("only a node's token may send an agent's samples");
+  if (caller.seesAll) return {};
+  fields["user"] = caller.slurmUser.empty() ? textAt(caller.subject, "user") : caller.slurmUser;
+  const std::string space = textAt(start, "namespace");
+  if (std::ranges::count(caller.namespaces, space) > 0 || (!space.empty() && space == caller.ownSpace)) return {};
+  if (textAt(start, "user").empty()) return failure("this token may record only in its namespaces");
+  fields["namespace"] = nullptr;
+  return {};
+}
+
+Result<StoredPart> receivePart(Site& site, Access& access, const Caller& caller, const std::string& id,
+                               std::string_view bytes) {
+  Json start = parseJson(bytes.substr(0, bytes.find('\n')));
+  if (textAt(start, "schema") != kPartSchema || !instantAt(start, "time") || !contains(bytes, "\n"))
+    return failure(
+        fmt::format("a part begins with the first line of its {}, in the schema {}", kEventsFile, kPartSchema));
+  const auto mayJoin = [&](const RunRecord& run) {
+    if (caller.node.empty())
+      return (run.scheduler == Scheduler::kKubernetes && run.space == caller.ownSpace) ||
+             access.mayRead(caller, run).value_or(false);
+    const auto pod = site.store.pod(textAt(start, "pod_uid"));
+    if (run.scheduler == Scheduler::kKubernetes) return pod && nodeOfPod(pod->pod) == caller.node;
+    return true;
+  };
+  return bindToCaller(caller, start).and_then([&] {
+    return filePart(site, start,
+                    {id, {}, fmt::format("{}/parts/{}", serverFolder(site.settings.stateDir), id), caller.identity},
+                    mayJoin);
+  });
+}
+
+/// Removes what a new file makes needless.
+void tidyPart(Site& site, const StoredPart& part, const std::string& file) {
+  if (file.starts_with(kSeriesHeadPrefix)) {
+    const auto newest = parseInteger(file.substr(kSeriesHeadPrefix.size()));
+    for (const std::string& name : namesIn(part.folder)) {
+      if (name.starts_with(kSeriesHeadPrefix) &&
+          parseInteger(name.substr(kSeriesHeadPrefix.size())).value_or(0) + 1 < newest)
+        unlink(fmt::format("{}/{}", part.folder, name).c_str());
+    }
+  }
+  if (file.starts_with(kOutputPrefix)) trimOutput(part.folder, site.runQuota() / site.store.partsOf(part.run).size());
+}
+
+}  // namespace
+
+Recording recordingOf(Site& site, const RunRecord& run) {
+  std::vector<std::string> folders;
+  for (StoredPart& part : site.store.partsOf(run.id)) folders.push_back(std::move(part.folder));
+  return loadRecording(run.id, folders, currentTime());
+}
+
+HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const std::string& id, const std::string& file,
+                       uint64_t offset, std::string_view bytes) {
+  constexpr size_t kMostFilesOfPart = 4096;
+  static std::array<std::mutex, 64> turns;
+  if (!id.starts_with("part-") || id != asFileName(id) || !isPartFile(file))
+    return refusal(400, "that is no part's name, or no file of a part");
+  const std::scoped_lock turn(turns.at(std::hash<std::string>()(id) % turns.size()));
+  auto part = site.store.part(id);
+  if (!part && (file != kEventsFile || offset > 0)) return refusal(404, "there is no such part; send its events first");
+  if (!part) {
+    auto received = receivePart(site, access, caller, id, bytes);
+    if (!received) return refusal(contains(received.error().message, "token") ? 403 : 400, received.error().message);
+    part = std::move(*received);
+  }
+  // One that is read where it lies needs no copy.
+  const bool isOwn = part->sender.empty();
+  if (!isOwn && part->sender != caller.identity) return refusal(403, "another token sent that part");
+  const std::string path = fmt::format("{}/{}", part->folder, file);
+  uint64_t size = fileSize(path);
+  if (!isOwn && offset <= size && offset + bytes.size() > size) {
+    if (size + bytes.size() > (file.starts_with("series.") ? 4 * site.runQuota() : 8 * kLargestSegment) ||
+        (size == 0 && (folderSize(part->folder) > 8 * site.runQuota() + 8 * kLargestSegment ||
+                       namesIn(part->folder).size() > kMostFilesOfPart)))
+      return refusal(413, "the part is past its limit, which serve.run_megabytes sets");
+    orThrow(makeFolder(part->folder, S_IRWXU)
+                .and_then([&] { return appendToFile(path, bytes.substr(size - offset)); })
+                .map([](uint64_t) {}));
+    if (size == 0) tidyPart(site, *part, file);
+    size = offset + bytes.size();
+    if (file == kEventsFile && containsAny(bytes, {R"("kind": "end")", R"("kind": "stall")", R"("kind": "xid")"}))
+      site.store.stir(part->run, currentTime() + Site::kLull, /*isTrouble=*/false);
+  }
+  return jsonReply(JsonObject{{"schema", "inquest.part-receipt/v1"}, {"run", part->run}, {"size", size}});
+}
+
+void LocalRunFinder::look(Site& site) {
+  const LocalRuns runs(site.settings.stateDir);
+  std::map<std::string, std::optional<Instant>> seen;
+  for (const std::string& id : runs.ids() | std::views::reverse) {
+    // Taken before the parts are listed, so that a later one is not missed.
+    const auto changed = seen[id] = modificationTime(runs.folderOf(id));
+    if (seen_.contains(id) && seen_[id] == changed) continue;
+    for (const std::string& folder : runs.partsOf(id)) {
+      if (site.store.part(std::string(baseName(folder)))) continue;
+      const Recording one = loadRecording(id, {&folder, 1}, currentTime());
+      if (one.parts.empty() || !filePart(site, one.parts.front().facts(), {std::string(baseName(folder)), {}, folder},
+                                         [](const RunRecord&) { return true; }))
+        seen.erase(id);
+    }
+  }
+  // Those that `inquest run` has pruned.
+  for (const StoredPart& part : hasLooked_&& seen == seen_ ? std::vector<StoredPart>() : site.store.ownParts()) {
+    if (modificationTime(part.folder) || errno != ENOENT) continue;
+    site.store.removePart(part.id);
+    if (const auto run = site.store.run(part.run); run && run->root.is_null() && site.store.partsOf(run->id).empty())
+      site.removeRun(run->id);
+  }
+  seen_ = std::move(seen);
+  hasLooked_ = true;
+}
+
+void describeRun(Site& site, const RunRecord& run, const Recording& recording) {
+  if (recording.parts.empty()) return;
+  const Json document = runDocumentOf(recording, recording.lastAttempt(), currentTime());
+  site.store.transact([&] {
+    site.store.nameRun(run.id, textAt(document, "project"),
+                       run.root.is_null() ? labelOfRun(document) : textAt(document, "name"),
+                       textAt(document, "recipe"));
+    for (const Part& part : recording.parts) {
+      // A wrapper in a pod takes the pod's name for its node's.
+      if (part.writer == PartWriterKind::kAgent || run.root.is_null() || part.pod.empty())
+        site.store.addPlace(run.id, part.node, {});
+    }
+    for (const UsedDevice& used : devicesOf(recording)) {
+      if (used.isHeld) site.store.addPlace(run.id, used.node, deviceKey(used.device));
+    }
+  });
+}
+
+std::optional<Instant> judgeRecordedRun(Site& site, const Investigator& investigator, RunRecord& run, bool isAsked) {
+  const Instant now = currentTime();
+  const Recording recording = recordingOf(site, run);
+  if (recording.parts.empty())
+    return now - run.created < std::chrono::minutes(1) ? std::optional(now + Site::kLull) : std::nullopt;
+  if (!recording.isLive() && !run.ended) run.ended = std::min(recording.until(), now);
+  const auto due = scheduleRun(site, run, !recording.isLive(), now);
+  // An agent cannot tell how a job ended; the scheduler's record of it may yet come.
+  if (!recording.knowsCommand() && !isAsked) {
+    run.state = recording.isLive() ? RunState::kRunning : RunState::kUnknown;
+    return due;
+  }
+  Investigation found = judgeRecording(investigator, recording);
+  Report& report = found.reports.front();
+  run.state = report.run.state;
+  saveRevision(site, run, std::move(found), revisionFor(run, report).value_or(run.revision + 1));
+  // Judging a run that lives takes a twentieth of one core at most.
+  return recording.isLive() ? currentTime() + std::max<Duration>(std::chrono::seconds(3), 20 * (currentTime() - now))
+                            : due;
+}
+
+}  // namespace inquest
