@@ -30,7 +30,7 @@ class Connection:
     def send(self, data: bytes) -> None:
         self._socket.sendall(data, socket.MSG_NOSIGNAL)
 
-    def requests(self) -> list[str]:
+    def received_types(self) -> list[str]:
         """The types of the messages that have come, without waiting for any."""
         # That the recorder has gone is no loss until there is more to send.
         with contextlib.suppress(BlockingIOError, ConnectionError):

@@ -17,7 +17,7 @@ def dump_messages() -> list[Message]:
 def _stacks() -> str:
     names = {thread.ident: thread.name for thread in threading.enumerate()}
     return "".join(
-        f"Thread {names.get(ident, ident)} of process {os.getpid()} (most recent call last):\n"
+        f"Stack of thread {names.get(ident, ident)} in process {os.getpid()}, innermost call last:\n"
         + "".join(traceback.format_stack(frame))
         + "\n"
         for ident, frame in sys._current_frames().items()

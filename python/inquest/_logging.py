@@ -40,7 +40,7 @@ def log_checkpoint(path: str | os.PathLike[str], step: SupportsInt | None = None
 
 
 def phase(name: str) -> AbstractContextManager[None]:
-    """Time a block. "data", "compute" and "checkpoint" are analysed; any other name is only shown.
+    """Time a block. "data", "compute" and "checkpoint" are analysed; any other name gets a chart.
 
     A phase's own time leaves out the phases nested in it. So `phase("sync")` around a collective keeps the wait for
     other ranks out of this rank's "compute".

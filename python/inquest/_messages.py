@@ -21,7 +21,15 @@ _to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(","
 
 
 def text_messages(text: str, **fields: str) -> list[Message]:
-    return [{**fields, "text": text[at : at + MAX_TEXT_LENGTH]} for at in range(0, len(text), MAX_TEXT_LENGTH)]
+    """In parts that end with a line, unless one line fills a part."""
+    messages: list[Message] = []
+    start = 0
+    while start < len(text):
+        limit = start + MAX_TEXT_LENGTH
+        end = limit if limit >= len(text) else text.rfind("\n", start, limit) + 1 or limit
+        messages.append({**fields, "text": text[start:end]})
+        start = end
+    return messages
 
 
 def is_ready(message: Message) -> bool:

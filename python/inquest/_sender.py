@@ -14,7 +14,8 @@ from ._messages import Message, encode, is_ready
 
 MAX_QUEUED = 50_000
 MESSAGES_PER_WRITE = 500
-FLUSH_SECONDS = 0.2
+SEND_SECONDS = 0.2
+ANSWER_SECONDS = 0.02
 # The longest that `flush` and `close` wait for the recorder.
 PATIENCE_SECONDS = 2.0
 # After this long, a message goes without the values that its device has not computed.
@@ -32,6 +33,7 @@ class Sender:
         self._capacity = MAX_QUEUED
         self._dropped = 0
         self._flushes: deque[threading.Event] = deque()
+        self._unanswered_flushes: deque[threading.Event] = deque()
         self._last_messages: list[Message] | None = None
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._work, name="inquest", daemon=True)
@@ -48,6 +50,7 @@ class Sender:
         return self._thread.is_alive()
 
     def flush(self) -> None:
+        """Waits until the recorder has saved what was logged."""
         if self.is_alive():
             done = threading.Event()
             self._flushes.append(done)
@@ -70,7 +73,7 @@ class Sender:
                 self.connection.open()
             while self._last_messages is None:
                 self._serve()
-                self._wake.wait(FLUSH_SECONDS)
+                self._wake.wait(ANSWER_SECONDS if self._unanswered_flushes else SEND_SECONDS)
                 self._wake.clear()
             self._finish(self._last_messages)
         except Exception as error:
@@ -81,10 +84,13 @@ class Sender:
     def _serve(self) -> None:
         flushes = [self._flushes.popleft() for _ in range(len(self._flushes))]
         self._send_queued(time.time() - DEVICE_SECONDS)
-        for done in flushes:
-            done.set()
-        if "dump" in self.connection.requests():
-            self._send(dump_messages())
+        self._send([{"type": "flush"} for _ in flushes])
+        self._unanswered_flushes.extend(flushes)
+        for kind in self.connection.received_types():
+            if kind == "dump":
+                self._send(dump_messages())
+            elif kind == "flushed" and self._unanswered_flushes:
+                self._unanswered_flushes.popleft().set()
 
     def _finish(self, last_messages: list[Message]) -> None:
         deadline = time.monotonic() + DEVICE_SECONDS_AT_END
