@@ -47,7 +47,7 @@ export function pathOf(annotations: Annotation[], range: Range, shape: "line" | 
     .map(({ from, to }) =>
       shape === "box"
         ? `M${x(from)} 0H${Math.max(x(to), x(from) + 1)}V100H${x(from)}z`
-        : `M${x(from)} 0V${shape === "tick" ? 4 : 100}`,
+        : `M${x(from)} 100V${shape === "tick" ? 96.5 : 0}`,
     );
   return [...new Set(drawn)].join("");
 }

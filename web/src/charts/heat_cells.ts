@@ -1,17 +1,12 @@
 import type { Heat, RunSeries } from "../api";
-import type { Theme } from "../shell/theme";
 import { reachOf } from "./curve";
 import { type Range, shareOf } from "./range";
-
-export const RAMPS: Record<Theme, string[]> = {
-  light: ["#fffbe6", "#d5efdc", "#9dd5e3", "#7fa9ea", "#6568dc"],
-  dark: ["#131126", "#2b2868", "#3750a3", "#3683b8", "#56b8bd"],
-};
 
 /** A heat map's levels, a row for each member: 0 is no sample, and 1 to 255 span the values. */
 export class HeatCells {
   readonly rows: number;
   readonly range: Range;
+
   private readonly levels: Uint8Array;
 
   constructor(
@@ -21,6 +16,7 @@ export class HeatCells {
     const bytes = atob(heat.cells);
     const span = series.step * series.points;
     this.range = { from: series.from, to: series.from + span };
+
     this.rows = Math.floor(bytes.length / heat.columns);
     this.levels = new Uint8Array(bytes.length);
     // Columns can be narrower than the time between samples, which is no hole.
@@ -39,6 +35,10 @@ export class HeatCells {
 
   private level(row: number, column: number): number {
     return this.levels[row * this.heat.columns + column] ?? 0;
+  }
+
+  private valueAt(level: number): number {
+    return this.heat.low + ((level - 1) / 254) * (this.heat.high - this.heat.low);
   }
 
   private meanLevel(column: number): number {
@@ -64,18 +64,17 @@ export class HeatCells {
 
   /** The cell that shows at a time, and at a share of the height of an image of `lines` lines. */
   cellAt(time: number, share: number, lines: number): { row: number; value: number | null } {
-    const { columns, low, high } = this.heat;
+    const { columns } = this.heat;
     const column = Math.min(columns - 1, Math.max(0, Math.floor(shareOf(this.range, time) * columns)));
     const row = this.rowShown(Math.min(lines - 1, Math.floor(share * lines)), lines, column, this.meanLevel(column));
     const level = this.level(row, column);
-    return { row, value: level ? low + ((level - 1) / 254) * (high - low) : null };
+    return { row, value: level ? this.valueAt(level) : null };
   }
 
-  image(lines: number, ramp: string[]): ImageData {
+  image(lines: number, colours: Uint32Array): ImageData {
     const { columns } = this.heat;
     const image = new ImageData(columns, lines);
     const pixels = new Uint32Array(image.data.buffer);
-    const colours = colourTable(ramp);
     for (let column = 0; column < columns; column++) {
       const mean = this.meanLevel(column);
       for (let line = 0; line < lines; line++) {
@@ -84,18 +83,4 @@ export class HeatCells {
     }
     return image;
   }
-}
-
-function colourTable(ramp: string[]): Uint32Array {
-  const table = new Uint8ClampedArray(256 * 4);
-  const channel = (stop: number, index: number) =>
-    Number.parseInt(ramp[stop]?.slice(1 + 2 * index, 3 + 2 * index) ?? "0", 16);
-  for (let level = 1; level < 256; level++) {
-    const position = ((level - 1) / 254) * (ramp.length - 1);
-    const stop = Math.floor(position);
-    const mixed = (index: number) =>
-      channel(stop, index) + (channel(stop + 1, index) - channel(stop, index)) * (position - stop);
-    table.set([mixed(0), mixed(1), mixed(2), 255], level * 4);
-  }
-  return new Uint32Array(table.buffer);
 }

@@ -1,8 +1,9 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useStore } from "../data/store";
 import { theme } from "../shell/theme";
 import { quantity } from "../text/quantity";
-import { type HeatCells, RAMPS } from "./heat_cells";
+import type { HeatCells } from "./heat_cells";
+import { heatColours } from "./heat_colours";
 import { length, type Range, shareOf } from "./range";
 
 export const HEAT_PIXELS = 128;
@@ -18,9 +19,13 @@ interface Props {
 
 export function HeatMap({ cells, range, unit, outlier }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const ramp = RAMPS[useStore(theme)];
+  const shownTheme = useStore(theme);
+  const colours = useMemo(() => heatColours(cells.heat, shownTheme), [cells, shownTheme]);
   const lines = linesOf(cells);
-  useLayoutEffect(() => canvas.current?.getContext("2d")?.putImageData(cells.image(lines, ramp), 0, 0), [cells, ramp]);
+  useLayoutEffect(
+    () => canvas.current?.getContext("2d")?.putImageData(cells.image(lines, colours.pixels), 0, 0),
+    [colours],
+  );
   const place = {
     left: `${shareOf(range, cells.range.from) * 100}%`,
     width: `${(length(cells.range) / length(range)) * 100}%`,
@@ -29,7 +34,7 @@ export function HeatMap({ cells, range, unit, outlier }: Props) {
     <div class="heat-map" style={{ height: `${HEAT_PIXELS}px` }}>
       <div class="heat-key">
         <span>{quantity(cells.heat.high, unit)}</span>
-        <i style={{ background: `linear-gradient(to top, ${ramp.join()})` }} />
+        <i style={{ background: colours.gradient }} />
         <span>{quantity(cells.heat.low, unit)}</span>
       </div>
       <div class="heat-cells">

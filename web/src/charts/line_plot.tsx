@@ -5,15 +5,16 @@ import { theme } from "../shell/theme";
 import { quantity } from "../text/quantity";
 import { GUTTER, type TimeAxis, ticks } from "./axis";
 import { bridged, type Curve, OUTLIER_COLOUR, samplesIn, timesOf } from "./curve";
-import { valueScale } from "./value_scale";
+import { type Measured, valueScale } from "./value_scale";
 import { useSize } from "./visibility";
 
-export interface Drawing {
-  unit: string;
-  limit: number | null;
+export interface Drawing extends Measured {
   curves: Curve[];
   band: [max: Curve, min: Curve] | null;
 }
+
+/** uPlot's join mode that keeps a hole open across the times that only another curve has. */
+const WIDEN_HOLES = 2;
 
 /** The samples that no line reaches, which would otherwise not show. */
 function loneSamples(plot: uPlot, series: number): number[] {
@@ -47,8 +48,7 @@ function draw(target: HTMLElement, width: number, height: number, drawing: Drawi
   const all = [...(band ?? []), ...curves];
   const scale = valueScale(
     all.flatMap(({ grid, values }) => samplesIn(grid, values, axis.range)),
-    unit,
-    limit,
+    drawing,
   );
   const times = ticks(axis, width - GUTTER.left - GUTTER.right);
   const style = getComputedStyle(target);
@@ -95,7 +95,14 @@ function draw(target: HTMLElement, width: number, height: number, drawing: Drawi
     hooks: { draw: limit === null ? [] : [(plot) => drawLimit(plot, limit, ink)] },
   };
   const tables = all.map(({ grid, values }): uPlot.AlignedData => [timesOf(grid, values), bridged(grid, values)]);
-  return new uPlot(options, uPlot.join(tables), target);
+  return new uPlot(
+    options,
+    uPlot.join(
+      tables,
+      tables.map(() => [0, WIDEN_HOLES]),
+    ),
+    target,
+  );
 }
 
 export function LinePlot({ drawing, axis }: { drawing: Drawing; axis: TimeAxis }) {

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { type Annotation, pathOf } from "./annotations";
 import { type TimeAxis, ticks } from "./axis";
@@ -9,9 +10,12 @@ import { useSize } from "./visibility";
 type Kind = Annotation["kind"];
 type Shape = Parameters<typeof pathOf>[2];
 
-const OVER_CHARTS: [Kind, Shape][] = [
+// Shading goes beneath, where it cannot tint a heat map.
+const UNDER_CHARTS: [Kind, Shape][] = [
   ["slowdown", "box"],
   ["stall", "box"],
+];
+const OVER_CHARTS: [Kind, Shape][] = [
   ["checkpoint", "tick"],
   ["attempt", "line"],
   ["fault", "line"],
@@ -77,8 +81,14 @@ function Layers({ axis, layers }: { axis: TimeAxis; layers: [Kind, Shape][] }) {
   );
 }
 
-export function ChartMarks({ axis }: { axis: TimeAxis }) {
-  return <Layers axis={axis} layers={OVER_CHARTS} />;
+export function Marked({ axis, children }: { axis: TimeAxis; children: ComponentChildren }) {
+  return (
+    <>
+      <Layers axis={axis} layers={UNDER_CHARTS} />
+      {children}
+      <Layers axis={axis} layers={OVER_CHARTS} />
+    </>
+  );
 }
 
 function Ruler({ axis }: { axis: TimeAxis }) {

@@ -9,7 +9,7 @@ import { type Curve, OUTLIER_COLOUR, PALETTE, valueAt } from "./curve";
 import { HeatCells } from "./heat_cells";
 import { HEAT_PIXELS, HeatMap, linesOf } from "./heat_map";
 import { type Drawing, LinePlot } from "./line_plot";
-import { ChartMarks } from "./marks";
+import { Marked } from "./marks";
 import { Reading, TimeArea } from "./time_area";
 
 interface Props {
@@ -26,6 +26,7 @@ function drawingOf(chart: Chart, grid: RunSeries): Drawing {
   });
   const mean = overall("mean", chart.mean);
   return {
+    metric: chart.metric,
     unit: chart.unit,
     limit: chart.limit,
     band: [overall("max", chart.max), overall("min", chart.min)],
@@ -96,9 +97,10 @@ function Plots({ chart, series, axis, drawing }: Props & { drawing: Drawing }) {
   };
   return (
     <>
-      {cells && <HeatMap cells={cells} range={axis.range} unit={chart.unit} outlier={chart.outlier} />}
-      <LinePlot drawing={drawing} axis={axis} />
-      <ChartMarks axis={axis} />
+      <Marked axis={axis}>
+        {cells && <HeatMap cells={cells} range={axis.range} unit={chart.unit} outlier={chart.outlier} />}
+        <LinePlot drawing={drawing} axis={axis} />
+      </Marked>
       <TimeArea axis={axis} readout={readout} />
     </>
   );

@@ -1,5 +1,5 @@
 import type { Comparison, Difference, Measure } from "../api";
-import { change, quantity, unitWord } from "../text/quantity";
+import { change, quantity } from "../text/quantity";
 import { capitalised } from "../text/words";
 import type { Tone } from "../ui/badges";
 import { Prose } from "../ui/prose";
@@ -52,8 +52,10 @@ function Measures({ title, measures }: { title: string; measures: Measure[] }) {
       <Head first={title} last="B vs A" numeric />
       <tbody>
         {measures.map((measure) => (
-          <tr key={measure.metric} title={unitWord(measure.unit)}>
-            <td>{measure.title}</td>
+          <tr key={measure.metric}>
+            <td>
+              {measure.title} {measure.unit === "cores" && <span class="minor">cores</span>}
+            </td>
             <td class="number">{quantity(measure.a, measure.unit)}</td>
             <td class="number">{quantity(measure.b, measure.unit)}</td>
             <td class={Math.abs(measure.change ?? 0) < 0.03 ? "number muted" : "number strong"}>
@@ -84,8 +86,16 @@ export function Findings({ comparison }: { comparison: Comparison }) {
               {comparison.differences.map(({ aspect, title, outcome, a, b }) => (
                 <tr key={aspect + title} class={outcome === "differs" ? "strong" : undefined}>
                   <td>{title}</td>
-                  <td>{a ?? "–"}</td>
-                  <td>{b ?? "–"}</td>
+                  {outcome === "same" && a === b ? (
+                    <td colSpan={2} class="muted">
+                      {a ?? "–"}
+                    </td>
+                  ) : (
+                    <>
+                      <td>{a ?? "–"}</td>
+                      <td>{b ?? "–"}</td>
+                    </>
+                  )}
                   <td class="number">
                     <span class="tag" data-tone={OUTCOMES[outcome]}>
                       {capitalised(outcome)}

@@ -31,7 +31,7 @@ function Overlay({ chart, sides, axis }: { chart: Chart; sides: Side[]; axis: Ti
         values: series.charts.find((each) => identity(each) === identity(chart))?.mean ?? [],
       }),
     );
-    return { unit: chart.unit, limit: null, band: null, curves };
+    return { metric: chart.metric, unit: chart.unit, limit: null, band: null, curves };
   }, [chart, sides]);
   const { curves } = drawing;
   const readout = (time: number) =>

@@ -5,11 +5,13 @@ import { devicePath, nodePath } from "../shell/address";
 import { deviceName } from "../text/words";
 import { Link } from "../ui/link";
 
+const LONGEST_CITATION = 40;
+
 /** A source and line, which opens the log there if the run has that log. */
 export function Citation({ cited: { source, line }, details }: { cited: Cited; details: RunDetails }) {
   if (!source) return null;
   const title = line ? `${source}:${line}` : source;
-  const text = title.slice(source.lastIndexOf("/") + 1);
+  const text = title.length > LONGEST_CITATION ? `…${title.slice(1 - LONGEST_CITATION)}` : title;
   if (!details.logs.some((log) => log.source === source))
     return (
       <span class="citation" title={title}>

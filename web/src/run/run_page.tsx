@@ -83,7 +83,12 @@ export function RunPage({ source }: { source: RunSource }) {
 
   if (!details.data || !whole) return <Unloaded what="run" request={details} />;
   const { run, logs } = details.data;
-  const output = logs.find((log) => log.is_output && log.source === logQuery.source)?.source;
+  const causes = report.data?.timeline.filter(({ role }) => role === "cause") ?? [];
+  // The output that the reader has open, else the one that holds the cause.
+  const output = [logQuery, ...causes].find(({ source }) =>
+    logs.some((log) => log.is_output && log.source === source),
+  )?.source;
+  if (!isSearch(logQuery)) logQuery.source ??= output ?? null;
   const axis: TimeAxis = {
     kind: "clock",
     range: zoom ?? whole,

@@ -1,13 +1,23 @@
 import { useRef, useState } from "preact/hooks";
 import type { RunRow } from "../api";
+import type { Verdict } from "../report";
 import { comparePath, navigate, runPath, runsPath } from "../shell/address";
 import { useKeys } from "../shell/keys";
 import { count, plural } from "../text/quantity";
+import { plainText } from "../text/terminal";
 import { ago, duration, moment, seconds } from "../text/time";
+import { capitalised, deviceName } from "../text/words";
 import { DomainTag, StateBadge } from "../ui/badges";
 import { Icon } from "../ui/icon";
 import { Link } from "../ui/link";
 import { type LiveRunList, runSeconds } from "./run_list";
+
+/** What the row's other cells and the title do not already say. */
+function whereabouts({ confidence, node, device, rank, exception }: Verdict): string {
+  const place = [node, device && deviceName(device)].filter(Boolean).join(" ");
+  const error = exception && plainText(`${exception.type}: ${exception.message}`);
+  return [capitalised(confidence), place, rank !== null && `rank ${rank}`, error].filter(Boolean).join(" · ");
+}
 
 function Glance({ run }: { run: RunRow }) {
   const { verdict } = run;
@@ -26,9 +36,7 @@ function Glance({ run }: { run: RunRow }) {
         <span class="clipped">{failure.title}</span>
         {slowdowns}
       </p>
-      <p class="minor clipped" title={failure.summary}>
-        {failure.summary}
-      </p>
+      <p class="minor clipped">{whereabouts(failure)}</p>
     </>
   );
 }

@@ -63,7 +63,7 @@ export function words(name: string): string {
 
 export function deviceName(device: Device): string {
   if (device.index === null) return device.dra?.device ?? device.pci ?? device.uuid ?? "Device";
-  return `${/\bTPU/i.test(device.model ?? "") ? "Chip" : "GPU"} ${device.index}`;
+  return `${/\bTPU/i.test(device.model ?? "") ? "TPU" : "GPU"} ${device.index}`;
 }
 
 export function shellLine(command: string[]): string {

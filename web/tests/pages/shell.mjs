@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { drawn } from "../support/chromium.mjs";
+import { button, heading, onDemo, runPath, session, showsRuns } from "../support/session.mjs";
+
+export function shellTests() {
+  it("follows the system's theme until the user picks one", () =>
+    onDemo(
+      "/",
+      async (page) => {
+        const isDark = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 64);
+        assert.equal(await isDark(), true);
+        await button(page, "Switch theme").click();
+        await page.reload();
+        assert.equal(await isDark(), false);
+      },
+      { colorScheme: "dark" },
+    ));
+
+  it("fits a window of 380 pixels", () =>
+    onDemo(
+      "/",
+      async (page) => {
+        const { broken, slowed } = session.samples;
+        const paths = [
+          "/",
+          ...[broken, slowed].map(runPath),
+          `/compare?${new URLSearchParams({ a: broken.id, b: slowed.id })}`,
+          `/nodes/${broken.verdict.node}`,
+          `/devices/${broken.verdict.device.uuid}`,
+        ];
+        for (const path of paths) {
+          await page.goto(session.demo.origin + path);
+          await drawn(page);
+          assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380, path);
+        }
+      },
+      { viewport: { width: 380, height: 700 } },
+    ));
+
+  it("says what is missing, and recovers when the server is back", () =>
+    onDemo(
+      "/runs/none",
+      async (page) => {
+        await heading(page, "No such run").waitFor();
+        await page.route("**/api/**", (route) => route.abort());
+        await page.getByRole("link", { name: "Go to the runs" }).click();
+        await page.getByText("The server does not answer").waitFor();
+        await page.unrouteAll();
+        await showsRuns(page, session.samples.runs);
+      },
+      { refusals: true },
+    ));
+}
