@@ -6,7 +6,8 @@ import { Inquest, pickSamples } from "../tests/support/inquest.mjs";
 
 const folder = process.argv[2] ?? fileURLToPath(new URL("../../docs/images", import.meta.url));
 const demo = new Inquest();
-const browser = await launchChromium();
+// Subpixel text shows coloured fringes once a picture is scaled.
+const browser = await launchChromium("--disable-lcd-text");
 
 async function shoot(name, path, { height, colorScheme = "light", prepare }) {
   const page = await browser.newPage({ viewport: { width: 1440, height }, colorScheme });
@@ -24,7 +25,7 @@ async function pointAtTheOutlier(page) {
     .first()
     .evaluate((first) => scrollBy(0, first.getBoundingClientRect().top - 84));
   const row = await chart.locator(".heat-outlier").boundingBox();
-  await page.mouse.move(row.x + row.width * 0.45, row.y + row.height / 2);
+  await page.mouse.move(row.x + row.width * 0.6, row.y + row.height / 2);
   await page.getByRole("tooltip").waitFor();
 }
 
@@ -32,8 +33,8 @@ try {
   await demo.serve("--demo");
   const { broken, slowed } = await pickSamples(demo);
   await shoot("runs", "/", { height: 720 });
-  await shoot("run", `/runs/${broken.id}`, { height: 1120 });
-  await shoot("heat-map", `/runs/${slowed.id}`, { height: 750, colorScheme: "dark", prepare: pointAtTheOutlier });
+  await shoot("run", `/runs/${broken.id}`, { height: 1246 });
+  await shoot("heat-map", `/runs/${slowed.id}`, { height: 726, colorScheme: "dark", prepare: pointAtTheOutlier });
 } finally {
   await Promise.all([browser.close(), demo.stop()]);
 }

@@ -81,7 +81,7 @@ function Plots({ chart, series, axis, drawing }: Props & { drawing: Drawing }) {
     const at = (values: Curve["values"]) => quantity(valueAt(series, values, time), chart.unit, 4);
     return (
       <>
-        {cell && (
+        {cell && cell.row !== chart.outlier && (
           <Reading
             label={chart.members[cell.row]?.label ?? ""}
             colour="currentColor"

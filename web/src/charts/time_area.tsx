@@ -32,7 +32,8 @@ function pointOf(event: Pointing): Point {
 
 function Tooltip({ axis, readout, point }: Props & { point: Point }) {
   const time = timeAt(axis.range, point.share);
-  const side = point.share > 0.5 ? { right: percent(1 - point.share) } : { left: percent(point.share) };
+  // It turns before the middle, since the gutter gives more room on the left.
+  const side = point.share > 0.42 ? { right: percent(1 - point.share) } : { left: percent(point.share) };
   return (
     <div class="tooltip" role="tooltip" style={side}>
       <strong>{timeLabel(axis, time)}</strong>

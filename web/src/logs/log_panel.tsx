@@ -30,18 +30,17 @@ function caption(shown: LogWindow, query: LogQuery): string {
 
 /** Calls `action` every few seconds while `live`, and once more after, for the run's last lines. */
 function usePolling(live: boolean, action: () => void): void {
-  const latest = useRef(action);
-  latest.current = action;
+  const latest = useRef({ live, action });
+  latest.current = { live, action };
   useEffect(() => {
-    if (!live) return;
-    const timer = setInterval(() => document.hidden || latest.current(), POLL_MILLISECONDS);
+    let wasLive = live;
+    const timer = setInterval(() => {
+      if (document.hidden) return;
+      if (latest.current.live || wasLive) latest.current.action();
+      wasLive = latest.current.live;
+    }, POLL_MILLISECONDS);
     return () => clearInterval(timer);
-  }, [live]);
-  const wasLive = useRef(live);
-  useEffect(() => {
-    if (wasLive.current && !live) latest.current();
-    wasLive.current = live;
-  }, [live]);
+  }, []);
 }
 
 function LogReader({ run, details, query, live }: Props) {

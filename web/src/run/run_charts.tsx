@@ -80,6 +80,7 @@ export function RunCharts({
   started: boolean;
 }) {
   const { data } = series;
+  const blank = data?.charts.length === 0 && axis.annotations.length === 0 && !axis.zoomed;
   const why = !started
     ? "The run has not started, so there is nothing to measure yet."
     : axis.zoomed
@@ -87,7 +88,7 @@ export function RunCharts({
       : "Nothing was sampled. `inquest run`, the agent or Prometheus records what a run uses.";
   return (
     <section id="charts">
-      <ZoomBar title="Charts" axis={axis} busy={series.loading} />
+      {blank ? <h2 class="zoom-bar">Charts</h2> : <ZoomBar title="Charts" axis={axis} busy={series.loading} />}
       <Problem title="Could not load the charts" request={series} />
       <EventLanes axis={axis} />
       {!data && series.loading && <Skeleton height={480} />}

@@ -164,7 +164,7 @@ export function VerdictCard({ report, details }: Props) {
         {actions.length > 0 && <NextSteps actions={actions} />}
       </div>
       {timeline.length > 0 && <Evidence report={report} details={details} />}
-      {verdict.exception?.traceback && (
+      {verdict.exception?.traceback?.trim().includes("\n") && (
         <details class="verdict-part">
           <summary class="eyebrow">Traceback</summary>
           <pre>{verdict.exception.traceback.split("\n").map(plainText).join("\n")}</pre>

@@ -13,7 +13,7 @@ function figure(value: number, digits: number): string {
   if (size >= 1e12 || (size > 0 && size < 1e-3)) return Number(value.toPrecision(digits)).toExponential();
   if (size >= 1e9) return `${rounded(1e9)}G`;
   if (size >= 1e6) return `${rounded(1e6)}M`;
-  if (size >= 1e4) return `${rounded(1e3)}k`;
+
   return size >= 1000 ? count(Math.round(value)) : rounded(1);
 }
 

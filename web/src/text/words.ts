@@ -54,7 +54,9 @@ export const CAUSES: Record<Domain, string[]> = {
   none: ["healthy"],
 };
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** Leaves alone a first word that is a name, such as "libnvidia-ml.so.1" or "gpu-004". */
+export const capitalised = (text: string): string =>
+  text.replace(/^[a-z](?=[a-z]*([ ,:]|$))/, (letter) => letter.toUpperCase());
 
 /** "gpu_oom" is "GPU OOM". */
 export function words(name: string): string {

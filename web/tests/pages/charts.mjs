@@ -1,16 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import {
-  button,
-  drag,
-  eventually,
-  isOnScreen,
-  onDemo,
-  parameter,
-  pointsOn,
-  runPath,
-  session,
-} from "../support/session.mjs";
+import { button, drag, isOnScreen, onDemo, parameter, pointsOn, runPath, session } from "../support/session.mjs";
 
 const seriesOf = (run) => session.demo.get(`${runPath(run).slice(1)}/series?points=400`);
 const chartOf = (page, metric) => page.locator(`[data-metric="${metric}"]`);
@@ -90,13 +80,9 @@ export function chartTests() {
       const outlier = chart.members[chart.outlier];
       const at = await pointsOn(figure);
       assert.ok((await coloursIn(figure.locator(".heat-cells canvas"))) > 3);
-      const row = await figure.locator(".heat-outlier").boundingBox();
-      await page.mouse.move(at(0.5)[0], row.y + row.height / 2);
-      if (chart.members.length <= 128) {
-        await eventually(async () =>
-          assert.equal(await page.locator(".reading span").first().innerText(), outlier.label),
-        );
-      }
+      await figure.locator(".heat-outlier").waitFor();
+      await page.mouse.move(at(0.5)[0], (await figure.locator(".heat-cells").boundingBox()).y + 1);
+      await page.getByRole("tooltip").getByText(chart.members[0].label).first().waitFor();
       await figure.getByRole("link", { name: outlier.label }).click();
       await page.getByLabel("Identity").waitFor();
       assert.ok(decodeURIComponent(page.url()).endsWith(`/devices/${outlier.device}`));

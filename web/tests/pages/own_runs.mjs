@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import {
   browse,
   button,
+  drag,
   eventually,
   heading,
   isOnScreen,
@@ -19,7 +20,7 @@ const HOSTILE = "</script><img src=x onerror=window.hacked=1><!--";
 
 /** Records a run that fails with markup in its name, its parameters, its output and its error. */
 async function recordHostileRun() {
-  const script = `printf '\\033[31m%s\\033[0m\\n' "$TEXT"; seq 300; sleep 2; echo "ValueError: $TEXT"; exit 1`;
+  const script = `printf '\\033[31m%s\\033[0m\\n' "$TEXT"; seq 300; sleep 6; echo "ValueError: $TEXT"; exit 1`;
   const { ended } = session.own.record(HOSTILE, script, {
     flags: ["--param", `note=${HOSTILE}`],
     environment: { TEXT: HOSTILE },
@@ -39,6 +40,8 @@ async function keepsMarkupAsText(page) {
   await isOnScreen(cited);
   assert.equal(await cited.innerText(), `ValueError: ${HOSTILE}`);
   await page.getByLabel("Search logs").fill("<IMG");
+  await page.locator("mark").first().waitFor();
+  await page.getByLabel("Log", { exact: true }).selectOption({ index: 1 });
   await eventually(async () =>
     assert.deepEqual(await page.locator(".log-text").allInnerTexts(), [HOSTILE, `ValueError: ${HOSTILE}`]),
   );
@@ -91,10 +94,19 @@ export function ownRunTests() {
         assert.ok((await page.locator(".absent").innerText()).includes(title));
         assert.equal(await page.locator(`[data-metric="${what}"]`).count(), 0);
       }
-      await page.keyboard.press("Escape");
-      await page.keyboard.press("g");
+      await page.getByRole("link", { name: "Runs", exact: true }).click();
       await page.getByRole("link", { name: HOSTILE }).waitFor();
     }));
+
+  it("are listed a page at a time", async () => {
+    for (let index = 0; index < 51; index++)
+      await session.own.record(`sweep-${index}`, "true", { flags: ["--no-resources"] }).ended;
+    await onOwn("/?q=sweep", async (page) => {
+      await button(page, "Load more").click();
+      await eventually(async () => assert.equal(await page.locator("[data-run]").count(), 51));
+      assert.equal(await button(page, "Load more").count(), 0);
+    });
+  });
 
   it("are saved as one file that needs no server", async () => {
     const { status, stdout, stderr } = await session.own.start([
@@ -107,7 +119,9 @@ export function ownRunTests() {
     const file = join(session.own.folder, "run.html");
     writeFileSync(file, stdout);
     await browse(pathToFileURL(file).href, {}, async (page) => {
-      await page.locator("[data-metric] canvas").first().waitFor();
+      const chart = page.locator("[data-metric]:has(canvas)").first();
+      await drag(page, chart, 0.2, 0.5);
+      await button(page, "Reset").click();
       await keepsMarkupAsText(page);
       assert.equal(await page.locator('a[href^="/"]').count(), 0);
     });
