@@ -3,7 +3,9 @@
 import contextlib
 import http.server
 import json
+import os
 import re
+import shutil
 import socket
 import ssl
 import subprocess
@@ -13,7 +15,7 @@ import urllib.parse
 import urllib.request
 
 import jsonschema
-from fake_node import wait_for
+from fake_node import require, wait_for
 from program import BINARY, ENVIRONMENT, ROOT, SCHEMA, forbid_other_fields
 
 OPENAPI = json.loads((ROOT / "docs" / "openapi.json").read_text())
@@ -85,11 +87,13 @@ class Daemon:
 
 
 class Server(Daemon):
-    def __init__(self, folder, *arguments, tokens=({"token": READER},), serve=None, **variables):
+    def __init__(self, folder, *arguments, tokens=({"token": READER},), serve=None, settings=None, **variables):
         self.address = free_address()
         self.url, self.state = f"http://{self.address}", folder / "server-state"
         self.tls = ssl.create_default_context()
-        (folder / "server.yaml").write_text(json.dumps({"serve": {"tokens": list(tokens), **(serve or {})}}))
+        (folder / "server.yaml").write_text(
+            json.dumps({"serve": {"tokens": list(tokens), **(serve or {})}, **(settings or {})})
+        )
         arguments = ["serve", "--listen", self.address, "--config", folder / "server.yaml", *arguments]
         super().__init__(folder, "server", arguments, {"INQUEST_STATE_DIR": str(self.state), **variables})
 
@@ -160,3 +164,29 @@ def stand_in(answer):
             yield service
         finally:
             service.shutdown()
+
+
+@contextlib.contextmanager
+def scraping_prometheus(folder, scrape):
+    """A real Prometheus that scrapes a stand-in twice a second."""
+    program = shutil.which("prometheus", path=os.path.dirname(os.environ.get("INQUEST_TEST_PYTHON", "/usr/bin/x")))
+    require(program, "Prometheus is not installed")
+    address = free_address()
+
+    def has_sample(expression):
+        with contextlib.suppress(OSError):
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            answer = direct.open(f"http://{address}/api/v1/query?query={expression}", timeout=10)
+            return json.load(answer)["data"]["result"]
+
+    with stand_in(scrape) as exporter:
+        job = {"job_name": "dcgm", "scrape_interval": "500ms", "static_configs": [{"targets": [exporter.url[7:]]}]}
+        (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
+        command = [program, f"--web.listen-address={address}"]
+        with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as prometheus:
+            prometheus.url = f"http://{address}"
+            prometheus.wait_for = lambda expression: wait_for(lambda: has_sample(expression))
+            try:
+                yield prometheus
+            finally:
+                prometheus.kill()

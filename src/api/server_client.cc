@@ -58,11 +58,16 @@ Result<Delivery> ServerClient::report(const std::string& node, std::string_view 
 
 Result<Json> ServerClient::appendToPart(const std::string& part, const std::string& file, uint64_t offset,
                                         std::string bytes, std::stop_token stop) const {
-  return service_.json({.method = "PUT",
-                        .url = fmt::format("/api/v1/parts/{}/{}?offset={}", urlEncoded(part), urlEncoded(file), offset),
-                        .headers = {"Content-Type: application/octet-stream"},
-                        .body = std::move(bytes),
-                        .stop = std::move(stop)});
+  const auto answer =
+      service_.send({.method = "PUT",
+                     .url = fmt::format("/api/v1/parts/{}/{}?offset={}", urlEncoded(part), urlEncoded(file), offset),
+                     .headers = {"Content-Type: application/octet-stream"},
+                     .body = std::move(bytes),
+                     .stop = std::move(stop)});
+  if (!answer) return tl::unexpected(answer.error());
+  if (answer->status == 413) return Json();
+  if (!answer->ok() || !parseJson(answer->body).is_object()) return tl::unexpected(service_.errorOf(*answer));
+  return parseJson(answer->body);
 }
 
 }  // namespace inquest

@@ -24,7 +24,7 @@ class ServerClient {
   Result<Delivery> report(const std::string& node, std::string_view target, std::string body,
                           std::stop_token stop) const;
 
-  /// Gives the receipt: the run's id, and the size that the file has there now.
+  /// Gives the receipt: the run's id, and the size that the file has there now. Null if it takes no more of the file.
   Result<Json> appendToPart(const std::string& part, const std::string& file, uint64_t offset, std::string bytes,
                             std::stop_token stop) const;
 

@@ -95,7 +95,7 @@ void addAdvice(Report& report, const Rule& rule, const Event& event, const RuleS
     report.actions.push_back(
         {ActionKind::kRepair,
          report.verdict.node,
-         "For a replacement, open a case with the vendor: --bundle case.tar.gz --anonymize saves this evidence",
+         "For a replacement, open a case with the vendor: `--bundle case.tar.gz --anonymize` saves this evidence",
          {}});
   }
 }

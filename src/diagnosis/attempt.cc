@@ -81,6 +81,12 @@ void addFlights(Attempt& attempt, std::span<const Log* const> logs, const RuleSe
   seen.fields = {{"missing_ranks", fmt::to_string(fmt::join(finding->ranks, ","))},
                  {"op", finding->operation},
                  {"seq", std::to_string(finding->sequence)}};
+  // They were taken because of a stall, and say more about the same moment.
+  for (const Event& event : attempt.events) {
+    if (event.rule->id != kRecordedStallRule) continue;
+    seen.time = event.seen->time;
+    seen.time.face -= std::chrono::milliseconds(1);
+  }
   const Log& dump = *dumps.at(finding->record);
   attempt.events.push_back(eventOf(seen, dump, dump.segments.back(), clocks));
 }

@@ -178,6 +178,8 @@ void addLiveChecks(Report& report, const Attempt& attempt, const Log& looked, co
 void addContext(Report& report, std::span<const Log* const> logs) {
   std::vector<WaitNote> waits;
   for (const Log* log : logs) {
+    if (log->capacity && report.run.state == RunState::kPending)
+      report.advisories.insert(report.advisories.begin(), *log->capacity);
     waits.insert(waits.end(), log->waits.begin(), log->waits.end());
     const size_t room = kLongestList - std::min(report.timeline.size(), kLongestList);
     for (const TimelineEntry& entry : std::span(log->context).last(std::min(room, log->context.size())))

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "rules/rule_set.h"
 #include "rules/xid_line.h"
 
 namespace inquest {
 namespace {
-
-constexpr std::string_view kRecordedStallRule = "run.stalled";
 
 constexpr size_t kLongestGist = 200;
 

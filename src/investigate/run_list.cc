@@ -55,8 +55,8 @@ bool rowFits(const Json& row, const RunQuery& query) {
 }
 
 /// The row of a run that has ended is kept beside it, since its output may be large.
-Json rowOfRecording(const Recording& recording, const LocalRuns& runs, const Investigator& investigator) {
-  const std::string file = runs.folderOf(recording.id) + "/row.json";
+Json rowOfRecording(const Recording& recording, const Investigator& investigator) {
+  const std::string file = recording.parts.front().pathOf("row.json");
   const std::string version =
       fmt::format("{} {} {}", INQUEST_VERSION, recording.parts.size(), formatRfc3339(recording.until()));
   if (Json kept = parseJson(readRegularFile(file).value_or("")); textAt(kept, "of") == version && !recording.isLive())
@@ -138,7 +138,7 @@ Result<JsonArray> listOwnRuns(const RunQuery& query, size_t limit, const Setting
     if (rows.size() >= limit) break;
     const Recording recording = runs.load(id, currentTime());
     if (!recording.knowsCommand() || (!recording.isLive() && recording.until() < query.since)) continue;
-    if (Json row = rowOfRecording(recording, runs, **investigator); rowFits(row, query)) rows.push_back(std::move(row));
+    if (Json row = rowOfRecording(recording, **investigator); rowFits(row, query)) rows.push_back(std::move(row));
   }
   if (slurmFor(settings).isInstalled()) {
     const auto added = addSlurmRows(query, limit, settings, rows);

@@ -7,7 +7,9 @@
 #include "investigate/kubernetes/watch_memory.h"
 #include "os/machine.h"
 #include "os/small_files.h"
+#include "readers/slurm/capacity.h"
 #include "readers/source_name.h"
+#include "slurm/capacity.h"
 #include "slurm/output_files.h"
 #include "store/job_spool.h"
 #include "store/state_json.h"
@@ -35,6 +37,16 @@ class AttemptSources {
     if (!attempt_.isSettled) addFromScheduler("scontrol-job.txt", attempt_.record);
     if (attempt_.state != "COMPLETED" || attempt_.failed() || !attempt_.lostNodes.empty())
       addFromScheduler("node-reasons.txt", nodeReasonsFor(slurm_, attempt_));
+  }
+
+  void addCapacity() {
+    if (const auto found = fetchCapacity(slurm_, attempt_.record)) {
+      JsonObject document{{"schema", kCapacitySchema}};
+      document.insert(found->begin(), found->end());
+      addFromScheduler(std::string(kCapacityFile), formatJson(document));
+    } else {
+      sources_.gaps.push_back({"Whether compatible nodes exist", found.error().message, {}});
+    }
   }
 
   Result<void> addGivenLogs() {
@@ -160,6 +172,7 @@ Result<Sources> sourcesOfAttempt(const JobAttempt& attempt, std::optional<Instan
   const bool ownsOutput = !nextStart;
   AttemptSources sources(attempt, nextStart, request, slurm);
   sources.addRecords();
+  if (attempt.state == "PENDING" && !attempt.record.empty()) sources.addCapacity();
   if (!request.logs.empty() && (ownsOutput || request.attempt)) {
     if (const auto added = sources.addGivenLogs(); !added) return tl::unexpected(added.error());
   } else if (attempt.start && request.readsOutputFiles) {

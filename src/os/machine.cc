@@ -1,5 +1,6 @@
 #include "os/machine.h"
 
+#include <pthread.h>
 #include <pwd.h>
 #include <sched.h>
 #include <unistd.h>
@@ -89,6 +90,15 @@ std::string ownProgram() {
 size_t usableCores() {
   cpu_set_t cores{};
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+void useSmallStacks() {
+  constexpr size_t kStack = size_t{2} << 20U;
+  pthread_attr_t small{};
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, kStack);
+  pthread_setattr_default_np(&small);
+  pthread_attr_destroy(&small);
 }
 
 }  // namespace inquest

@@ -26,4 +26,7 @@ std::string ownProgram();
 /// The cores that this process may run on.
 size_t usableCores();
 
+/// For the threads that start from here on. Jobs raise the stack's limit to gigabytes, and each would reserve as much.
+void useSmallStacks();
+
 }  // namespace inquest

@@ -12,6 +12,7 @@
 #include "readers/nvidia/nvidia_readers.h"
 #include "readers/recorded/run_document.h"
 #include "readers/recorded/usage_document.h"
+#include "readers/slurm/capacity.h"
 #include "readers/slurm/slurm_readers.h"
 #include "readers/snapshot/snapshot.h"
 #include "readers/source_name.h"
@@ -33,8 +34,8 @@ std::vector<TextReader> allTextReaders() {
 
 bool readJsonValue(const JsonDocument& document, Notes& notes) {
   if (readSnapshot(document, notes) || readLook(document, notes) || readRunDocument(document, notes) ||
-      readUsage(document, notes) || readKubernetesObject(document, notes) || readSlurmJson(document, notes) ||
-      readNvidiaJson(document, notes) || readAmdJson(document, notes))
+      readUsage(document, notes) || readCapacity(document, notes) || readKubernetesObject(document, notes) ||
+      readSlurmJson(document, notes) || readNvidiaJson(document, notes) || readAmdJson(document, notes))
     return true;
   notes.log().flight = readFlightRecord(document.value, notes.log().source);
   return notes.log().flight.has_value();
@@ -103,6 +104,12 @@ void ArtifactReader::read(Artifact artifact, Evidence& evidence, Excerpt* excerp
     return;
   }
   PeekableStream text(decodeText(std::move(bytes)));
+  // They are for people, and would pass for tracebacks.
+  if (const std::string_view name = baseName(artifact.source); name.starts_with("dump-") && contains(name, ".stacks")) {
+    if (excerpt != nullptr) excerpt->keepWhole(text.peek(kLargestDocument));
+    evidence.logs.push_back(emptyLogNamed(std::move(artifact.source)));
+    return;
+  }
   if (readDocument(text, artifact.source, evidence, excerpt)) return;
   const size_t logsBefore = evidence.logs.size();
   readLog(text, artifact.source, {scanner_, textReaders_, threads_, excerpt}, evidence);

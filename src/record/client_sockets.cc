@@ -51,10 +51,13 @@ bool ClientSockets::read(Instant now, const Visit& visit) {
   return gotAny;
 }
 
-void ClientSockets::tellAll(const JsonObject& message) const {
+void ClientSockets::Client::tell(const JsonObject& message) const {
   const std::string line = formatJsonLine(message);
-  for (const Client& client : clients_)
-    send(client.source.descriptor().get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  send(source.descriptor().get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void ClientSockets::tellAll(const JsonObject& message) const {
+  for (const Client& client : clients_) client.tell(message);
 }
 
 }  // namespace inquest

@@ -18,6 +18,8 @@ class ClientSockets {
     LineSource source;
     pid_t pid = 0;
     int rank = -1;
+
+    void tell(const JsonObject& message) const;
   };
   using Visit = std::function<void(Client& client, const Json& message)>;
 
@@ -25,7 +27,6 @@ class ClientSockets {
   /// Accepts new clients, and reads what has come. True if any had sent something.
   bool read(Instant now, const Visit& visit);
   void tellAll(const JsonObject& message) const;
-  bool isEmpty() const { return clients_.empty(); }
 
  private:
   Descriptor listener_;

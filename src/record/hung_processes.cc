@@ -50,7 +50,7 @@ void collectFlightDumps(PartWriter& writer) {
   std::this_thread::sleep_for(std::chrono::seconds(3));
   for (const int64_t rank : ranks) {
     if (const auto bytes = readRegularFile(fmt::format("{}{}", dumps, rank)))
-      writer.addEvidence(fmt::format("flight-rank-{}.pickle", rank), *bytes);
+      writer.addToDump(fmt::format("flight-rank-{}.pickle", rank), *bytes);
   }
 }
 
@@ -86,7 +86,7 @@ void HungProcesses::dump(const Settings& settings, PartWriter& writer) const {
     const Finished done = child.finish();
     table.append("\n").append(done.ok() ? done.out : "py-spy " + done.problem() + "\n");
   }
-  writer.addEvidence("stacks.txt", table);
+  writer.addToDump("stacks.txt", table);
   collectFlightDumps(writer);
 }
 

@@ -73,13 +73,30 @@ std::string meetingPlaceOf(const Launch& launch, const RunIdentity& identity) {
                               flagOfCommand(command, "--master-addr") + flagOfCommand(command, "--master-port");
     if (!flags.empty()) return flags;
   }
-  if (!identity.rank && !identity.task) return {};
+  if ((!identity.rank && !identity.task) || numberOfVariable({"WORLD_SIZE"}) == 1) return {};
   if (const std::string master = firstVariable({"PET_RDZV_ENDPOINT", "PET_MASTER_ADDR", "MASTER_ADDR"});
       !master.empty())
-    return master + firstVariable({"PET_MASTER_PORT", "MASTER_PORT"}) + firstVariable({"TORCHELASTIC_RUN_ID"});
+    return (startsWithAny(master, {"localhost", "127.", "::1"}) ? hostName() : master) +
+           firstVariable({"PET_MASTER_PORT", "MASTER_PORT"}) + firstVariable({"TORCHELASTIC_RUN_ID"});
   // The pods of an indexed Job are called JOB-INDEX.
   if (!firstVariable({"JOB_COMPLETION_INDEX"}).empty()) return hostName().substr(0, hostName().rfind('-'));
   return firstVariable({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PBS_JOBID", "LSB_JOBID"});
+}
+
+/// One job may run several things, in turn or side by side. This is the same on all ranks, and after a requeue.
+std::string nameInsideJob(const Launch& launch) {
+  constexpr size_t kCommandDigits = 6;
+  if (!launch.name.empty()) return launch.name;
+  if (numberOfVariable({"SLURM_STEP_NUM_TASKS"}) > 1) return "step" + firstVariable({"SLURM_STEP_ID"});
+  std::string words = packJson(launchAsJson(launch).at("params"));
+  for (size_t index = 0; index < launch.command.size(); ++index) {
+    const std::string& word = launch.command[index];
+    const bool namesRank = word.starts_with("--") &&
+                           containsAny(word, {"node_rank", "node-rank", "machine_rank", "local_rank", "local-rank"});
+    if (!namesRank) words.append(word).append(" ");
+    if (namesRank && !contains(word, "=")) ++index;
+  }
+  return sha256Of(words).substr(0, kCommandDigits);
 }
 
 void findScheduler(const Launch& launch, RunIdentity& identity) {
@@ -89,12 +106,12 @@ void findScheduler(const Launch& launch, RunIdentity& identity) {
     identity.cluster = firstVariable({"SLURM_CLUSTER_NAME"});
     const std::string arrayTask = firstVariable({"SLURM_ARRAY_TASK_ID"});
     identity.job = arrayTask.empty() ? job : firstVariable({"SLURM_ARRAY_JOB_ID"}) + "_" + arrayTask;
-    identity.id = recordingIdOfJob(identity.cluster, identity.job);
-    // A sweep inside one job is several runs.
-    if (!launch.name.empty()) identity.id = asFileName(identity.id + "-" + launch.name);
+    identity.id =
+        asFileName(fmt::format("{}-{}", recordingIdOfJob(identity.cluster, identity.job), nameInsideJob(launch)));
   } else if (!firstVariable({"KUBERNETES_SERVICE_HOST"}).empty()) {
-    identity.space = trim(readRegularFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
-                              .value_or(firstVariable({"POD_NAMESPACE"})));
+    identity.space = firstVariable({"POD_NAMESPACE"});
+    if (identity.space.empty())
+      identity.space = trim(readRegularFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace").value_or(""));
     if (isAlone) return;
     identity.scheduler = Scheduler::kKubernetes;
     identity.pod = firstVariable({"POD_NAME", "HOSTNAME"});
@@ -114,19 +131,25 @@ std::string runToJoin(const RunIdentity& identity, const LocalRuns& runs, Instan
 
 }  // namespace
 
-RunIdentity identityOf(const Launch& launch) {
+RunIdentity identityOf(const Launch& launch, bool isWrapper) {
   RunIdentity identity;
   findPlace(launch, identity);
   findScheduler(launch, identity);
   identity.isRestart = numberOfVariable({"TORCHELASTIC_RESTART_COUNT"}) > 0;
-  if (const std::string given = firstVariable({"INQUEST_RUN_ID"}); !given.empty()) identity.id = asFileName(given);
+  const bool isInherited = !firstVariable({"INQUEST_RUN_SOCKET"}).empty();
+  // A wrapped script that wraps its own commands makes a run of each.
+  const bool standsAlone = isInherited && isWrapper && !identity.rank && !identity.task;
+  if (const std::string given = firstVariable({"INQUEST_RUN_ID"}); !given.empty() && !standsAlone) {
+    identity.id = asFileName(given);
+    identity.isNested = isInherited;
+  }
   if (!identity.id.empty()) return identity;
   // torchrun makes a folder for each launch.
   const std::string errorFile = firstVariable({"TORCHELASTIC_ERROR_FILE"});
   if (contains(errorFile, "/attempt_") && firstVariable({"LOCAL_WORLD_SIZE"}) == firstVariable({"WORLD_SIZE"})) {
     identity.id = sha256Of(hostName() + errorFile.substr(0, errorFile.rfind("/attempt_"))).substr(0, kIdDigits);
   } else if (const std::string place = meetingPlaceOf(launch, identity); !place.empty()) {
-    identity.launchKey = sha256Of(identity.space + " " + place).substr(0, kKeyDigits);
+    identity.launchKey = sha256Of(fmt::format("{} {} {}", identity.space, place, launch.name)).substr(0, kKeyDigits);
   }
   return identity;
 }
@@ -147,6 +170,7 @@ Result<OpenedPart> openPart(const RunIdentity& identity, JsonObject start, const
   }
   const JsonObject place{{"run", id},
                          {"launch", orNull(identity.launchKey)},
+                         {"nested", identity.isNested},
                          {"node", settings.node},
                          {"rank", orNull(identity.rank)},
                          {"task", orNull(identity.task)},

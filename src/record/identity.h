@@ -14,6 +14,8 @@ struct RunIdentity {
   std::optional<int> rank;
   std::optional<int> task;
   bool isRestart = false;
+  /// It belongs to the run of a wrapper that stands before its launcher.
+  bool isNested = false;
   Scheduler scheduler = Scheduler::kNone;
   std::string cluster;
   /// As Slurm shows it, such as "4182_3".
@@ -24,7 +26,7 @@ struct RunIdentity {
   bool leads() const { return rank.value_or(task.value_or(0)) == 0; }
 };
 
-RunIdentity identityOf(const Launch& launch);
+RunIdentity identityOf(const Launch& launch, bool isWrapper);
 
 struct OpenedPart {
   std::string runId;

@@ -24,6 +24,10 @@ Result<void> PartSender::sendFile(const ServerClient& server, const std::string&
       if (name != kEventsFile) run_.clear();
       return tl::unexpected(receipt.error());
     }
+    if (receipt->is_null()) {
+      sent = UINT64_MAX;
+      break;
+    }
     run_ = textAt(*receipt, "run");
     const auto has = static_cast<uint64_t>(integerAt(*receipt, "size").value_or(0));
     if (has < sent) sent_.clear();

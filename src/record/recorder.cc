@@ -69,7 +69,7 @@ class Recorder {
         clients_(options.socketName, greeting()),
         notes_(writer_, {.node = settings.node, .rank = identity.rank.value_or(-1)},
                (static_cast<uint64_t>(settings.record.megabytes) << 20U) / 2),
-        stalls_(settings, runId_, writer_, clients_, options.launch.onStall),
+        stalls_(settings, runId_, writer_, clients_, options.launch.onStall, identity.leads()),
         uploader_(settings, writer_.folder()) {
     Descriptor(dup(STDOUT_FILENO)).writeAll(greeting());
     if (!options.isWrapped) {
@@ -141,6 +141,10 @@ class Recorder {
       if (type == "hello") takeHello(client, message, now);
       if (type == "end" && !options_.isWrapped) end_ = {{"status", integerAt(message, "status").value_or(0)}};
       notes_.addMessage(message, client.rank, now);
+      if (type != "flush") return;
+      notes_.saveProgress(now, /*isLast=*/true);
+      writer_.flush(now);
+      client.tell({{"type", "flushed"}});
     });
     for (LineSource& output : outputs_) {
       notes_.addOutput(output.read(now), now);
@@ -161,6 +165,7 @@ class Recorder {
       Json message = parseJson(line);
       if (textAt(message, "type") == "started")
         startSampling(static_cast<pid_t>(integerAt(message, "pid").value_or(0)));
+      if (textAt(message, "type") == "held_up") stalls_.excuseUntil(now);
       if (textAt(message, "type") != "end") continue;
       end_ = std::move(message.as_object());
       end_.erase("type");
@@ -230,8 +235,8 @@ class Recorder {
     writer_.flush(ended);
     writer_.addEvent("exit", ended, end_);
     const RunEnding ending(settings_, runId_, writer_.folder());
-    const bool speaks = options_.isWrapped && !options_.launch.isQuiet && (hasFailed || identity_.leads()) &&
-                        ending.claim(hasFailed ? "diagnosed" : "announced");
+    const bool speaks = options_.isWrapped && !options_.launch.isQuiet && !identity_.isNested &&
+                        (hasFailed || identity_.leads()) && ending.claim(hasFailed ? "diagnosed" : "announced");
     if (hasFailed) ending.saveCheck(writer_);
     if (sampling_) sampling_->finish();
     writeSamples();
@@ -279,6 +284,7 @@ Launch awaitLaunch(LineSource& owner) {
 }  // namespace
 
 Result<void> runRecorder(RecorderOptions options) {
+  useSmallStacks();
   takeSignals(options.isWrapped);
   LineSource owner(Descriptor(dup(STDIN_FILENO)), kLongestLaunch);
   if (options.isWrapped) {
@@ -289,7 +295,7 @@ Result<void> runRecorder(RecorderOptions options) {
       options.launch.command.emplace_back(word);
     options.launch.isInteractive = contains(words, "ipykernel") || options.launch.command.size() == 1;
   }
-  const RunIdentity identity = identityOf(options.launch);
+  const RunIdentity identity = identityOf(options.launch, options.isWrapped);
   JsonObject start = factsOfLaunch(options.launch);
   start["writer"] = nameOf(options.isWrapped ? PartWriterKind::kWrapper : PartWriterKind::kClient);
   auto loaded = loadSettings(options.launch.flags, featuresOfNode);

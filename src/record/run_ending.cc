@@ -20,7 +20,7 @@
 namespace inquest {
 
 RunEnding::RunEnding(const Settings& settings, const std::string& runId, const std::string& partFolder)
-    : settings_(settings), runId_(runId), start_(currentTime()) {
+    : settings_(settings), runId_(runId), partFolder_(partFolder), start_(currentTime()) {
   for (const Part& part : LocalRuns(settings.stateDir).load(runId, start_).parts) {
     if (part.folder == partFolder) std::tie(attempt_, start_) = std::pair(part.attempt, part.start);
   }
@@ -32,6 +32,21 @@ bool RunEnding::claim(std::string_view duty) const {
 
 bool RunEnding::isClaimed(std::string_view duty) const {
   return LocalRuns(settings_.stateDir).isClaimed(runId_, fmt::format("{}-{}", duty, attempt_));
+}
+
+void RunEnding::release(std::string_view duty) const {
+  LocalRuns(settings_.stateDir).release(runId_, fmt::format("{}-{}", duty, attempt_));
+}
+
+std::optional<Instant> RunEnding::lastSignOfPeers() const {
+  std::optional<Instant> last;
+  for (const Part& part : LocalRuns(settings_.stateDir).load(runId_, currentTime()).ofAttempt(attempt_).parts) {
+    if (part.folder == partFolder_ || part.writer == PartWriterKind::kAgent) continue;
+    const std::vector<OutputSegment> segments = segmentsIn(part.folder);
+    last = std::max({last, std::optional(part.start), instantAt(part.last("progress"), "time"),
+                     segments.empty() ? std::nullopt : modificationTime(segments.back().stem + ".log")});
+  }
+  return last;
 }
 
 void RunEnding::saveCheck(PartWriter& writer) const {

@@ -12,6 +12,9 @@ class RunEnding {
   /// True for the first of this attempt's recorders to ask.
   bool claim(std::string_view duty) const;
   bool isClaimed(std::string_view duty) const;
+  void release(std::string_view duty) const;
+  /// Their latest output or step. Nothing if no other part of the attempt can be seen from here.
+  std::optional<Instant> lastSignOfPeers() const;
 
   /// Saves what `inquest check` sees, unless another recorder on this node does.
   void saveCheck(PartWriter& writer) const;
@@ -23,6 +26,7 @@ class RunEnding {
  private:
   const Settings& settings_;
   const std::string& runId_;
+  std::string partFolder_;
   int attempt_ = 0;
   Instant start_;
 };

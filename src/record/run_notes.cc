@@ -37,17 +37,27 @@ void RunNotes::addToSeries(const SeriesKey& key, Instant time, double value) {
 }
 
 void RunNotes::addOutput(std::string_view lines, Instant now) {
-  // Past these in one second, the command would wait for the recorder. Every reader redacts again.
-  constexpr size_t kRedactedPerSecond = size_t{2} << 20U;
+  // In a flood the command would wait for the redaction, so that stops after a tenth of each second. Every reader
+  // redacts again.
+  constexpr std::chrono::milliseconds kCareOfSecond(100);
   constexpr size_t kParsedOfFlood = 2048;
   if (lines.empty()) return;
   lastSign_ = now;
-  if (std::chrono::abs(now - second_) >= std::chrono::seconds(1)) std::tie(second_, bytesOfSecond_) = std::pair(now, 0);
-  bytesOfSecond_ += lines.size();
-  const bool floods = bytesOfSecond_ > kRedactedPerSecond;
-  if (writer_.addOutput(floods ? lines : redactSecrets(lines), now, outputShare_)) isTrimmed_ = true;
-  if (hasClientSteps_) return;
-  if (floods && lines.size() > kParsedOfFlood) lines.remove_prefix(lines.find('\n', lines.size() - kParsedOfFlood));
+  if (std::chrono::abs(now - second_) >= std::chrono::seconds(1) + care_)
+    std::tie(second_, care_) = std::pair(now, Duration());
+  const bool floods = care_ > kCareOfSecond && lines.size() > kParsedOfFlood;
+  const Instant before = currentTime();
+  const std::string redacted = floods ? "" : redactSecrets(lines);
+  if (!hasClientSteps_)
+    readProgress(floods ? lines.substr(lines.find('\n', lines.size() - kParsedOfFlood)) : lines, now);
+  if (!floods) care_ += currentTime() - before;
+  if (writer_.addOutput(floods ? lines : redacted, now, outputShare_)) isTrimmed_ = true;
+}
+
+void RunNotes::readProgress(std::string_view lines, Instant now) {
+  // Of more than this at once, only the last steps matter.
+  constexpr size_t kMostParsed = size_t{64} << 10U;
+  if (lines.size() > kMostParsed) lines.remove_prefix(lines.find('\n', lines.size() - kMostParsed));
   std::string clean(lines);
   dropEscapes(clean);
   ofOutput_.addLines(clean, now);
@@ -98,7 +108,7 @@ void RunNotes::addMessage(const Json& message, int rank, Instant now) {
   const Instant time = now - std::chrono::round<Duration>(std::chrono::duration<double>(age));
   if (type == "file") {
     const bool isFlight = textAt(message, "name") == "flight";
-    writer_.addEvidence(
+    writer_.addToDump(
         fmt::format("{}-rank-{}.{}", isFlight ? "flight" : "stacks", std::max(rank, 0), isFlight ? "json" : "txt"),
         textAt(message, "text"));
     return;
@@ -122,14 +132,20 @@ void RunNotes::addMessage(const Json& message, int rank, Instant now) {
 }
 
 void RunNotes::saveProgress(Instant now, bool isLast) {
+  constexpr int64_t kLastingLosses = 3;
   const ProgressSeries::Latest& latest = ofClients_.latest();
-  if (latest.step == savedStep_ ||
-      (!isLast && now - saved_ < std::max<Duration>(std::chrono::seconds(1), (now - start_) / 1000)))
+  if (!latest.step || (!isLast && latest.step == savedStep_) ||
+      (!isLast &&
+       now - saved_ < std::max<Duration>(std::chrono::seconds(1),
+                                         std::min<Duration>((now - start_) / 1000, std::chrono::minutes(4)))))
     return;
   saved_ = now;
   savedStep_ = latest.step;
   writer_.addEvent("progress", latest.time.value_or(now),
-                   {{"step", orNull(latest.step)}, {"loss", orNull(latest.loss)}});
+                   {{"step", orNull(latest.step)},
+                    {"loss", orNull(latest.loss)},
+                    {"not_finite_since",
+                     latest.lossesNotFinite >= kLastingLosses ? Json(formatRfc3339(latest.notFiniteSince)) : Json()}});
 }
 
 }  // namespace inquest

@@ -25,6 +25,7 @@ class RunNotes {
   bool takeTrimmed() { return isTrimmed_ && !std::exchange(hasToldTrimmed_, true); }
 
  private:
+  void readProgress(std::string_view lines, Instant now);
   void addMetrics(const Json& message, int rank, Instant time);
   void addPhase(const Json& message, int rank, Instant time);
   void addToSeries(const SeriesKey& key, Instant time, double value);
@@ -43,9 +44,9 @@ class RunNotes {
   Instant start_ = currentTime();
   Instant saved_;
   std::optional<int64_t> savedStep_;
-  /// The output of the present second.
+  /// The present second, and how much of it went into redacting and parsing.
   Instant second_;
-  size_t bytesOfSecond_ = 0;
+  Duration care_{};
   bool isTrimmed_ = false;
   bool hasToldTrimmed_ = false;
 };

@@ -19,23 +19,37 @@ void StallResponse::respond(pid_t root, Instant now) {
   }
 }
 
-void StallResponse::watch(const RunNotes& notes, pid_t root, Instant now) {
-  if (std::chrono::abs(now - lastLook_) > std::chrono::seconds(30)) woken_ = now;
-  const auto stall =
-      findStall(notes.progress(), std::max(notes.lastSign().value_or(woken_), woken_), settings_.stallAfter, now);
-  const bool isQuiet = now - std::max(notes.lastSign().value_or(woken_), woken_) > settings_.stallAfter / 2;
-  if (!ending_ && (stall || (isQuiet && policy_ != OnStall::kReport)))
-    ending_.emplace(settings_, runId_, writer_.folder());
-  if (stall && !stalledSince_) {
-    stalledSince_ = stall->since;
-    writer_.addEvent("stall", now, {{"since", formatRfc3339(stall->since)}, {"text", stall->text}});
-    if (ending_->claim("stalled") || hasReported_)
-      say(stall->text + (policy_ == OnStall::kKill ? "; ending the job" : ""));
-  } else if (stalledSince_ && notes.progress().time > stalledSince_) {
+void StallResponse::noteStall(const RunNotes& notes, Instant now) {
+  const Instant lastSign = std::max(notes.lastSign().value_or(woken_), woken_);
+  if (stalledSince_) {
+    if (now - lastSign > settings_.stallAfter) return;
     stalledSince_.reset();
     writer_.addEvent("resumed", now);
+    ending_.value().release("stalled");
+    return;
   }
-  if (policy_ != OnStall::kReport && !dumped_ && ending_ && (stall || (isQuiet && ending_->isClaimed("stalled")))) {
+  const auto stall = findStall(notes.progress(), lastSign, settings_.stallAfter, now);
+  if (!stall || now < nextPeerLook_) return;
+  nextPeerLook_ = now + settings_.stallAfter / 4;
+  if (!ending_) ending_.emplace(settings_, runId_, writer_.folder());
+  // Another rank may have taken over the logging. One that cannot see the others leaves it to the first.
+  const auto ofPeers = ending_->lastSignOfPeers();
+  if (ofPeers ? now - *ofPeers <= settings_.stallAfter : !leads_) return;
+  stalledSince_ = stall->since;
+  writer_.addEvent("stall", now, {{"since", formatRfc3339(stall->since)}, {"text", stall->text}});
+  if (ending_->claim("stalled")) say(stall->text + (policy_ == OnStall::kKill ? "; ending the job" : ""));
+}
+
+void StallResponse::watch(const RunNotes& notes, pid_t root, Instant now) {
+  if (std::chrono::abs(now - lastLook_) > std::chrono::seconds(5)) woken_ = now;
+  noteStall(notes, now);
+  const bool isQuiet = now - std::max(notes.lastSign().value_or(woken_), woken_) > settings_.stallAfter;
+  if (policy_ != OnStall::kReport && isQuiet && !ending_) ending_.emplace(settings_, runId_, writer_.folder());
+  const bool hangs =
+      policy_ != OnStall::kReport && (stalledSince_ || (isQuiet && ending_.value().isClaimed("stalled")));
+  if (!hangs && !doomed_) dumped_.reset();
+  if (hangs && !dumped_) {
+    writer_.startNextDump();
     clients_.tellAll({{"type", "dump"}});
     HungProcesses(root).dump(settings_, writer_);
     dumped_ = currentTime();

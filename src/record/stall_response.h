@@ -11,15 +11,18 @@ namespace inquest {
 class StallResponse {
  public:
   StallResponse(const Settings& settings, const std::string& runId, PartWriter& writer, const ClientSockets& clients,
-                OnStall policy)
-      : settings_(settings), runId_(runId), writer_(writer), clients_(clients), policy_(policy) {}
+                OnStall policy, bool leads)
+      : settings_(settings), runId_(runId), writer_(writer), clients_(clients), policy_(policy), leads_(leads) {}
 
+  /// Its silence so far was not its own.
+  void excuseUntil(Instant now) { woken_ = now; }
   /// Once a second.
   void watch(const RunNotes& notes, pid_t root, Instant now);
   /// Ends what is left of a job that it killed, and says whether it did.
   bool finish() const;
 
  private:
+  void noteStall(const RunNotes& notes, Instant now);
   void respond(pid_t root, Instant now);
 
   const Settings& settings_;
@@ -27,9 +30,11 @@ class StallResponse {
   PartWriter& writer_;
   const ClientSockets& clients_;
   OnStall policy_;
+  bool leads_;
   std::optional<RunEnding> ending_;
   Instant lastLook_;
-  /// When this process last ran again after being stopped with its job.
+  Instant nextPeerLook_;
+  /// When the job was last stopped, or waiting for the reader of its output.
   Instant woken_;
   std::optional<Instant> stalledSince_;
   std::optional<Instant> dumped_;

@@ -10,7 +10,7 @@ struct Stall {
 };
 
 /// A run has stalled when its steps have stopped for far longer than they ever did, and it prints nothing either. One
-/// that never showed a step may be well, however silent.
+/// that has not shown three steps may be well, however silent.
 std::optional<Stall> findStall(const ProgressSeries::Latest& progress, std::optional<Instant> lastSign,
                                Duration stallAfter, Instant now);
 

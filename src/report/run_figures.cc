@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <span>
 
 namespace inquest {
 namespace {
@@ -80,10 +81,14 @@ std::optional<TypicalFigure> typicalOver(const SeriesList& list) {
     part = {part.sum + total.sum, part.count + total.count};
   }
   std::ranges::sort(parts, {}, &SampleTotal::mean);
-  const double middle = parts[parts.size() / 2].mean();
+  // Without the two extreme parts, since a median would hide a run that was slow for nearly half of its time.
+  const size_t extremes = parts.size() > 4 ? 1 : 0;
+  double middle = 0;
+  for (const SampleTotal& part : std::span(parts).subspan(extremes, parts.size() - 2 * extremes))
+    middle += part.mean() / static_cast<double>(parts.size() - 2 * extremes);
   if (middle <= 0) return std::nullopt;
   const double quartiles = parts[parts.size() - 1 - parts.size() / 4].mean() - parts[parts.size() / 4].mean();
-  return TypicalFigure{middle, quartiles / 2 / middle, list.size()};
+  return TypicalFigure{middle, quartiles / std::sqrt(static_cast<double>(parts.size())) / middle, list.size()};
 }
 
 struct Headway {

@@ -9,7 +9,7 @@ namespace inquest {
 /// A level without warm-up.
 struct TypicalFigure {
   double value = 0;
-  /// How far the parts of the run lie from it, as a share.
+  /// Its uncertainty, as a share, by how far the parts of the run lie apart.
   double spread = 0;
   /// It is the mean over this many ranks.
   size_t ranks = 1;

@@ -18,6 +18,7 @@ constexpr std::string_view kUnknownExceptionRule = "python.exception";
 constexpr std::string_view kCutTracebackRule = "python.cut_traceback";
 constexpr std::string_view kFlightAbsenceRule = "flight.absent";
 constexpr std::string_view kFlightMismatchRule = "flight.mismatch";
+constexpr std::string_view kRecordedStallRule = "run.stalled";
 constexpr std::string_view kNanLossRule = "progress.nan_loss";
 constexpr std::string_view kMismatchedTimeoutsRule = "collective.different_operations";
 

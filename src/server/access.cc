@@ -29,7 +29,8 @@ bool isAdmin(const ServeSettings& settings, const std::vector<std::string>& grou
 }  // namespace
 
 std::optional<Caller> Access::byConfiguredToken(const std::string& token) const {
-  if (isToken(token, openingToken_)) return Caller{.seesAll = true, .identity = "opening token", .mayRecord = true};
+  if (isToken(token, openingToken_))
+    return Caller{.seesAll = true, .identity = std::string(kOperator), .mayRecord = true};
   for (const AccessToken& known : site_.settings.serve.tokens) {
     if (!isToken(token, known.file.empty() ? known.token : std::string(trim(readRegularFile(known.file).value_or("")))))
       continue;
@@ -37,7 +38,9 @@ std::optional<Caller> Access::byConfiguredToken(const std::string& token) const 
     return Caller{.seesAll = known.namespaces.empty() && known.user.empty(),
                   .namespaces = known.namespaces,
                   .slurmUser = known.user,
-                  .identity = fmt::format("token {} {}", known.user, fmt::join(known.namespaces, ",")),
+                  .identity = known.user.empty() && known.namespaces.empty()
+                                  ? std::string(kOperator)
+                                  : fmt::format("token {} {}", known.user, fmt::join(known.namespaces, ",")),
                   .mayRecord = known.scope == Scope::kRecord};
   }
   return std::nullopt;

@@ -5,6 +5,9 @@
 
 namespace inquest {
 
+/// The identity of the server's own tokens that are bound to no user and no namespace.
+constexpr std::string_view kOperator = "operator";
+
 struct Caller {
   /// Set for an agent, which may do nothing else.
   std::string node;

@@ -145,6 +145,16 @@ Result<StoredPart> receivePart(Site& site, Access& access, const Caller& caller,
   });
 }
 
+bool isPastQuota(Site& site, const StoredPart& part, const std::string& file, uint64_t size) {
+  constexpr size_t kMostFilesOfPart = 4096;
+  constexpr uint64_t kLeastOfPart = 8 * kLargestSegment;
+  // A run's end must get through in any case.
+  if (file == kEventsFile) return size > 2 * kLargestSegment;
+  return folderSize(part.folder) > 2 * site.runQuota() + kLeastOfPart ||
+         namesIn(part.folder).size() > kMostFilesOfPart ||
+         site.store.run(part.run).value_or(RunRecord()).bytes > 16 * site.runQuota() + kLeastOfPart;
+}
+
 /// Removes what a new file makes needless.
 void tidyPart(Site& site, const StoredPart& part, const std::string& file) {
   if (file.starts_with(kSeriesHeadPrefix)) {
@@ -155,20 +165,36 @@ void tidyPart(Site& site, const StoredPart& part, const std::string& file) {
         unlink(fmt::format("{}/{}", part.folder, name).c_str());
     }
   }
-  if (file.starts_with(kOutputPrefix)) trimOutput(part.folder, site.runQuota() / site.store.partsOf(part.run).size());
+  if (file.starts_with(kOutputPrefix))
+    trimOutput(part.folder, site.runQuota() / std::max<size_t>(site.store.partsOf(part.run).size(), 1));
 }
 
 }  // namespace
 
 Recording recordingOf(Site& site, const RunRecord& run) {
   std::vector<std::string> folders;
-  for (StoredPart& part : site.store.partsOf(run.id)) folders.push_back(std::move(part.folder));
-  return loadRecording(run.id, folders, currentTime());
+  std::set<std::string> sent;
+  for (StoredPart& part : site.store.partsOf(run.id)) {
+    if (!part.sender.empty() && part.sender != kOperator) sent.insert(part.folder);
+    folders.push_back(std::move(part.folder));
+  }
+  constexpr std::chrono::minutes kClockSlack(5);
+  Recording recording = loadRecording(run.id, folders, currentTime());
+  for (Part& part : recording.parts) {
+    if (!sent.contains(part.folder) || part.writer == PartWriterKind::kAgent) continue;
+    part.isVouched = false;
+    part.events.front().as_object()["user"] = run.user;
+    part.events.front().as_object()["namespace"] = run.space;
+    if (run.root.is_null()) continue;
+    const Instant latest = std::max(run.ended.value_or(currentTime()), run.created) + kClockSlack;
+    part.start = std::clamp(part.start, run.created - kClockSlack, latest);
+    part.until = std::clamp(part.until, part.start, latest);
+  }
+  return recording;
 }
 
 HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const std::string& id, const std::string& file,
                        uint64_t offset, std::string_view bytes) {
-  constexpr size_t kMostFilesOfPart = 4096;
   static std::array<std::mutex, 64> turns;
   if (!id.starts_with("part-") || id != asFileName(id) || !isPartFile(file))
     return refusal(400, "that is no part's name, or no file of a part");
@@ -186,9 +212,7 @@ HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const s
   const std::string path = fmt::format("{}/{}", part->folder, file);
   uint64_t size = fileSize(path);
   if (!isOwn && offset <= size && offset + bytes.size() > size) {
-    if (size + bytes.size() > (file.starts_with("series.") ? 4 * site.runQuota() : 8 * kLargestSegment) ||
-        (size == 0 && (folderSize(part->folder) > 8 * site.runQuota() + 8 * kLargestSegment ||
-                       namesIn(part->folder).size() > kMostFilesOfPart)))
+    if (isPastQuota(site, *part, file, size + bytes.size()))
       return refusal(413, "the part is past its limit, which serve.run_megabytes sets");
     orThrow(makeFolder(part->folder, S_IRWXU)
                 .and_then([&] { return appendToFile(path, bytes.substr(size - offset)); })

@@ -14,6 +14,7 @@
 #include "os/stop_signal.h"
 #include "server/cluster_watcher.h"
 #include "server/dashboard/sample_runs.h"
+#include "server/dashboard/waiting_sample.h"
 #include "server/recorded_parts.h"
 #include "server/retention.h"
 #include "server/routes.h"
@@ -92,6 +93,8 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
   findLocalRuns();
   for (const RunRecord& run : site.isDemo ? site.store.runs({}, 100) : std::vector<RunRecord>())
     (*judge)->refresh(run.id);
+  if (const Request request{.settings = site.settings, .wantsBundle = true}; site.isDemo)
+    addWaitingSample(site, *Investigator::make(request).value());
   auto server = listenOn(settings.listen);
   // On a login node another user may have the usual port.
   if (!server && settings.listen == ServeSettings().listen && !hasOtherAccess) server = listenOn("127.0.0.1:0");

@@ -1,24 +1,18 @@
 """--prometheus, against a real one that scrapes a stand-in for dcgm-exporter, and --loki against a stand-in."""
 
 import base64
-import contextlib
 import json
-import os
-import shutil
-import subprocess
 import time
-import urllib.request
-from pathlib import Path
 
-from fake_node import XID_79, require, wait_for
+import pytest
+from fake_node import XID_79
 from kube_cluster import cause_of, steps_of, uuid_of
 from program import gaps_of
-from served import free_address, stand_in
+from recorded import artifacts_of
+from served import scraping_prometheus, stand_in
 
 
 def test_prometheus_gives_a_new_xid_on_the_runs_gpu_and_never_an_old_one(kube, space, tmp_path):
-    program = shutil.which("prometheus", path=str(Path(os.environ.get("INQUEST_TEST_PYTHON", "/usr/bin/x")).parent))
-    require(program, "Prometheus is not installed")
     pods = {}
     for name in ("old", "new"):
         space.pod(name, gpus=1)
@@ -42,30 +36,19 @@ def test_prometheus_gives_a_new_xid_on_the_runs_gpu_and_never_an_old_one(kube, s
                 lines.append(f"DCGM_FI_DEV_{metric}{{{labels}}} {value}\n")
         return 200, "".join(lines).encode(), {"Content-Type": "text/plain; version=0.0.4"}
 
-    def has_sample(expression):
-        with contextlib.suppress(OSError):
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            return json.load(direct.open(f"http://{address}/api/v1/query?query={expression}", timeout=10))["data"][
-                "result"
-            ]
-
-    address = free_address()
-    with stand_in(scrape) as exporter:
-        job = {"job_name": "dcgm", "scrape_interval": "500ms", "static_configs": [{"targets": [exporter.url[7:]]}]}
-        (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
-        with subprocess.Popen(
-            [program, f"--web.listen-address={address}"], cwd=tmp_path, stderr=subprocess.DEVNULL
-        ) as prometheus:
-            try:
-                wait_for(lambda: has_sample("DCGM_FI_DEV_FB_USED"))
-                xids["new"] = 79
-                wait_for(lambda: has_sample("DCGM_FI_DEV_XID_ERRORS==79"))
-                reports = {
-                    name: space.crash(pod) and space.diagnose(f"pod/{name}", "--prometheus", f"http://{address}")
-                    for name, pod in pods.items()
-                }
-            finally:
-                prometheus.kill()
+    with scraping_prometheus(tmp_path, scrape) as prometheus:
+        prometheus.wait_for("DCGM_FI_DEV_FB_USED")
+        xids["new"] = 79
+        prometheus.wait_for("DCGM_FI_DEV_XID_ERRORS==79")
+        reports = {
+            name: space.crash(pod)
+            and space.diagnose(f"pod/{name}", "--prometheus", prometheus.url, "--bundle", tmp_path / name)
+            for name, pod in pods.items()
+        }
+    history = [series for series in artifacts_of(tmp_path / "new")["usage.json"]["series"] if "device" in series]
+    assert [(series["device"], series["points"][-1][2]) for series in history] == [
+        (uuid_of("gpu-node-3", held["new"]), pytest.approx(79872 << 20))
+    ]
     verdict = reports["new"]["verdict"]
     assert (verdict["cause"], verdict["confidence"], verdict["device"]["uuid"]) == (
         "gpu_lost",

@@ -9,8 +9,12 @@ void addUsageFindings(Report& report, std::span<const Log* const> logs) {
   if (found == logs.end()) return;
   const Usage& usage = (*found)->usage.value();
   report.slowdowns = findSlowdowns(usage);
+  const auto stepTime =
+      std::ranges::find(usage.series, "step_time", [](const Series& series) { return series.key.metric; });
+  if (!report.run.stepSeconds && stepTime != usage.series.end()) report.run.stepSeconds = stepTime->points.back().mean;
   const size_t before = report.advisories.size();
-  for (Note& note : adviseOnUsage(usage, report.run.scheduler, report.run.state == RunState::kSucceeded)) {
+  for (Note& note : adviseOnUsage(usage, report.run.scheduler, report.run.state != RunState::kRunning,
+                                  report.run.state != RunState::kSucceeded)) {
     note.at = {(*found)->source, 1};
     report.advisories.push_back(std::move(note));
   }

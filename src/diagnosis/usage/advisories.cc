@@ -19,6 +19,7 @@ struct Advising {
   Grid grid;
   std::optional<Scheduler> scheduler;
   bool hasEnded = false;
+  bool hasFailed = false;
 };
 
 /// What a node or pod used of one resource, and its limit.
@@ -160,7 +161,7 @@ const Allowance* overSized(const Advising& run, const std::vector<Allowance>& al
   const auto busiest = std::ranges::max_element(allowances, {}, [](const Allowance& one) { return peakOf(one.used); });
   if (busiest == allowances.end()) return nullptr;
   // A run that ended within a minute has hardly shown what it needs.
-  if (run.grid.seconds(extentOf(busiest->used).length()) < (run.hasEnded ? 60 : 1800)) return nullptr;
+  if (run.grid.seconds(extentOf(busiest->used).length()) < (run.hasEnded && !run.hasFailed ? 60 : 1800)) return nullptr;
   const double peak = peakOf(busiest->used);
   return peak > 0 && 2 * peak < busiest->limit && busiest->limit - kHeadroom * peak >= leastSpare ? &*busiest : nullptr;
 }
@@ -232,9 +233,9 @@ std::optional<Note> adviseOnGrowth(const Advising& run, const std::vector<Allowa
 
 namespace inquest {
 
-std::vector<Note> adviseOnUsage(const Usage& usage, std::optional<Scheduler> scheduler, bool hasEnded) {
+std::vector<Note> adviseOnUsage(const Usage& usage, std::optional<Scheduler> scheduler, bool hasEnded, bool hasFailed) {
   using namespace slow;
-  const Advising run{usage, Grid(usage), scheduler, hasEnded};
+  const Advising run{usage, Grid(usage), scheduler, hasEnded, hasFailed};
   std::vector<Note> notes;
   if (auto idle = adviseOnIdleDevices(run)) notes.push_back(std::move(*idle));
 

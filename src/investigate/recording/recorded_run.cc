@@ -38,15 +38,15 @@ Investigation judgeRecording(const Investigator& investigator, const Recording& 
   Gathered gathered{.now = now};
   const std::vector<std::string> folders = sourceFoldersOf(recording);
   for (size_t index = 0; index < folders.size(); ++index) {
-    if (recording.parts[index].attempt == number)
+    if (recording.parts[index].attempt == number && !recording.parts[index].isReplaced)
       readRecordedOutput(investigator, recording.parts[index], folders[index] + "output.log", gathered);
   }
   Report place;
   for (const UsedDevice& used : devicesOf(recording))
     place.allocation.push_back({.node = used.node, .devices = {used.device}});
   place.run.id = textAt(recording.parts.front().facts(), "job");
-  for (BundledFile& file :
-       historyAsEvidence({recording, place, investigator.request().settings}, number, std::nullopt, now)) {
+  for (BundledFile& file : historyAsEvidence(
+           {recording, place, investigator.request().settings, {}, /*isScheduled=*/false}, number, std::nullopt, now)) {
     investigator.read(file, gathered.evidence);
     if (investigator.keeps()) gathered.kept.push_back(std::move(file));
   }
@@ -79,6 +79,13 @@ Recording localRecordingOfJob(const Settings& settings, const std::string& clust
   constexpr std::chrono::seconds kClockSlack(5);
   const LocalRuns runs(settings.stateDir);
   const std::string id = recordingIdOfJob(cluster, job);
+  // Of several commands in one job, one that failed says most, and then the longest.
+  const auto weightOf = [](const Recording& one) {
+    const bool failed = std::ranges::any_of(
+        one.parts, [](const Part& part) { return !part.exit().is_null() && textAt(part.exit(), "status") != "0"; });
+    return std::pair(failed, one.parts.empty() ? Duration(-1) : one.until() - one.start());
+  };
+  Recording chosen;
   for (const std::string& known : runs.names()) {
     // Without accounting, the cluster's name is not known.
     const bool fits = cluster.empty() ? known.starts_with("slurm-") && contains(known + "-", fmt::format("-{}-", job))
@@ -91,9 +98,9 @@ Recording localRecordingOfJob(const Settings& settings, const std::string& clust
     if (recording.parts.empty()) continue;
     const int first = recording.parts.front().attempt;
     for (Part& part : recording.parts) part.attempt -= first;
-    return recording;
+    if (weightOf(recording) > weightOf(chosen)) chosen = std::move(recording);
   }
-  return {};
+  return chosen;
 }
 
 }  // namespace inquest

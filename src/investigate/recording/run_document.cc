@@ -92,9 +92,7 @@ JsonObject partAsJson(const Part& part) {
     if (const Json& value = valueAt(part.exit(), name); !value.is_null()) json[name] = value;
   }
   const Json& stall = part.last("stall");
-  // One that ended well had only paused.
-  if (instantAt(stall, "time") > instantAt(part.last("resumed"), "time") && textAt(part.exit(), "status") != "0")
-    json["stall"] = JsonObject{{"since", textAt(stall, "since")}, {"text", textAt(stall, "text")}};
+  if (part.isStalled()) json["stall"] = JsonObject{{"since", textAt(stall, "since")}, {"text", textAt(stall, "text")}};
   return json;
 }
 
@@ -161,7 +159,8 @@ JsonObject progressOf(const Recording& attempt) {
   JsonObject progress;
   forEachEvent(attempt, "progress", [&](const Part&, const Json& event) {
     if (integerAt(event, "step") < integerAt(progress["step"], "")) return;
-    for (const std::string_view name : {"step", "loss", "time"}) progress[name] = valueAt(event, name);
+    for (const std::string_view name : {"step", "loss", "time", "not_finite_since"})
+      progress[name] = valueAt(event, name);
   });
   std::optional<Instant> saved;
   forEachEvent(attempt, "checkpoint", [&](const Part&, const Json& event) {

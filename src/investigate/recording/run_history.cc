@@ -47,7 +47,12 @@ void addStepsOfLog(std::string_view log, Usage& grid) {
 void addPrometheusUsage(const HistorySources& sources, Usage& grid, std::vector<Absence>& absent) {
   const ServiceClient prometheus("Prometheus", sources.settings.prometheus, sources.settings.path);
   GpuSelection place = gpusOfReport(sources.report);
-  for (const Part& part : sources.recording.parts) place.nodes.insert(part.node);
+  const std::vector<Part>& parts = sources.recording.parts;
+  // Anyone could otherwise read any node's series by naming it.
+  if (!sources.isScheduled && !std::ranges::all_of(parts, &Part::isVouched)) return;
+  for (const Part& part : parts) {
+    if (part.isVouched) place.nodes.insert(part.node);
+  }
   if (place.nodes.empty()) return;
   const bool isOptedOut = std::ranges::count(absent, "resources", &Absence::what) > 0;
   if (isOptedOut) return;
@@ -57,12 +62,22 @@ void addPrometheusUsage(const HistorySources& sources, Usage& grid, std::vector<
   absent.insert(absent.end(), more.begin(), more.end());
 }
 
+/// A dump of a pause that the run came out of would pass for the cause of whatever came later.
+bool isOutdatedDump(const Part& part, const std::string& name, bool stalls) {
+  const std::string start = fmt::format("{}dump-", kEvidencePrefix);
+  if (!name.starts_with(start)) return false;
+  const auto number = parseInteger(name.substr(start.size(), name.find('.') - start.size())).value_or(0);
+  return !stalls ||
+         modificationTime(part.pathOf(fmt::format("{}{}.stacks.txt", start, std::min<int64_t>(number, INT32_MAX) + 1)));
+}
+
 void addSavedEvidence(const Recording& recording, int attempt, std::vector<BundledFile>& files) {
   const std::vector<std::string> folders = sourceFoldersOf(recording);
+  const bool stalls = std::ranges::any_of(recording.ofAttempt(attempt).parts, &Part::isStalled);
   for (size_t index = 0; index < folders.size(); ++index) {
     const Part& part = recording.parts[index];
     for (const std::string& name : part.attempt == attempt ? namesIn(part.folder) : std::vector<std::string>()) {
-      if (!name.starts_with(kEvidencePrefix)) continue;
+      if (!name.starts_with(kEvidencePrefix) || isOutdatedDump(part, name, stalls)) continue;
       // A user's process wrote it, so its custody is the user's.
       files.push_back({folders[index] + name.substr(kEvidencePrefix.size()),
                        readRegularFile(part.pathOf(name)).value_or(""),

@@ -15,6 +15,8 @@ struct HistorySources {
   const Settings& settings;
   /// A log with a time on each line, for when no recording has the steps.
   std::string_view timedLog;
+  /// False if the report rests on the recording alone.
+  bool isScheduled = true;
 };
 
 struct TimeRange {

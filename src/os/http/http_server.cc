@@ -6,6 +6,7 @@
 #include <list>
 #include <thread>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
@@ -74,7 +75,12 @@ class Exchange {
     const auto& request = parser_.get();
     const std::string target(request.target());
     HttpCall call{std::string(request.method_string()), target.substr(0, target.find('?'))};
-    call.query = parseQuery(target.substr(std::min(call.path.size() + 1, target.size())));
+    const std::string query = target.substr(std::min(call.path.size() + 1, target.size()));
+    call.query = parseQuery(query);
+    // A form writes a space as '+', which in a token or a time's offset stands for itself.
+    for (auto& [name, value] : parseQuery(boost::replace_all_copy(query, "+", "%20"))) {
+      if (!isOneOf(name, {"token", "since", "until"}) && call.query.contains(name)) call.query[name] = value;
+    }
     for (const auto& field : request) {
       std::string& value = call.headers[lowerCased(std::string(field.name_string()))];
       value.append(value.empty() ? "" : ",").append(field.value());

@@ -1,5 +1,7 @@
 #include "readers/recorded/progress_series.h"
 
+#include <cmath>
+
 #include "base/text.h"
 #include "readers/line_prefix.h"
 #include "readers/progress_line.h"
@@ -10,7 +12,11 @@ void ProgressSeries::addValue(std::string_view metric, int rank, Instant time, d
   SeriesKey key = owner_;
   key.metric = metric;
   if (rank >= 0) key.rank = rank;
-  if (metric == "loss") latest_.loss = value;
+  if (metric == "loss") {
+    latest_.loss = value;
+    if (latest_.lossesNotFinite == 0) latest_.notFiniteSince = time;
+    latest_.lossesNotFinite = std::isfinite(value) ? 0 : latest_.lossesNotFinite + 1;
+  }
   sink_(key, time, value);
 }
 
@@ -28,6 +34,7 @@ void ProgressSeries::addStep(int rank, int64_t step, Instant time, bool derivesT
   if (latest_.time) latest_.longestPause = std::max(latest_.longestPause, time - *latest_.time);
   latest_.time = std::max(latest_.time.value_or(time), time);
   latest_.step = step;
+  ++latest_.reports;
   addValue("step", rank, time, static_cast<double>(step));
   if (seconds) addValue("step_time", rank, time, *seconds);
 }

@@ -26,6 +26,10 @@ class ProgressSeries {
     /// Of the last step that was new.
     std::optional<Instant> time;
     Duration longestPause{};
+    int64_t reports = 0;
+    /// How many of the last losses were not finite, and when the first of them came.
+    int64_t lossesNotFinite = 0;
+    Instant notFiniteSince;
   };
   const Latest& latest() const { return latest_; }
 

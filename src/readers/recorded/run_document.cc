@@ -60,6 +60,14 @@ class RunDocumentReader {
     progress.line = document_.lineOf("progress", "\"progress\"");
     progress.time = parseTime(textAt(value_, "progress.time"));
     if (progress.lastStep) progress.advance = Advance::kPerStep;
+    if (const LogTime since = parseTime(textAt(value_, "progress.not_finite_since")); since.known())
+      notes_.log().segments.back().observations.push_back({.rule = &notes_.rules().require(kNanLossRule),
+                                                           .severity = Severity::kFatal,
+                                                           .text = "The logged loss stopped being finite",
+                                                           .line = progress.line,
+                                                           .firstLine = progress.line,
+                                                           .lastLine = progress.line,
+                                                           .time = since});
     if (const Json& saved = valueAt(value_, "progress.checkpoint"); saved.is_object())
       progress.checkpoint = {integerAt(saved, "step"), textAt(saved, "path"), {notes_.log().source, progress.line}};
   }

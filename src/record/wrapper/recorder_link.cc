@@ -64,7 +64,10 @@ RecorderLink::RecorderLink(const Launch& launch)
     runId_ = textAt(parseJson(answer.data()), "run");
 }
 
-void RecorderLink::tell(const JsonObject& message) const { messages_.writeAll(packJson(message) + "\n"); }
+void RecorderLink::tell(const JsonObject& message, bool mayBeLost) const {
+  if (pollfd room{messages_.get(), POLLOUT, 0}; mayBeLost && poll(&room, 1, 0) <= 0) return;
+  messages_.writeAll(packJson(message) + "\n");
+}
 
 std::optional<bool> RecorderLink::alsoGot(int signal) {
   using std::chrono::milliseconds;

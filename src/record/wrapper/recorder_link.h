@@ -19,7 +19,7 @@ class RecorderLink {
   const std::string& runId() const { return runId_; }
   const std::string& socketName() const { return socketName_; }
   Descriptor takeOutput(size_t stream) { return std::move(outputs_.at(stream)); }
-  void tell(const JsonObject& message) const;
+  void tell(const JsonObject& message, bool mayBeLost = false) const;
 
   /// Whether the recorder has just had this signal too, as when it was sent to a whole group or job. Nothing if it
   /// cannot say.

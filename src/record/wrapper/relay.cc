@@ -11,16 +11,12 @@
 
 #include <fmt/format.h>
 
+#include "os/stop_signal.h"
+
 namespace inquest {
 namespace {
 
-constexpr int kPipeSize = 1 << 20;
 constexpr size_t kRelayBuffer = size_t{256} << 10U;
-
-bool becomesReady(int descriptor, int16_t event, int milliseconds) {
-  pollfd watched{descriptor, event, 0};
-  return TEMP_FAILURE_RETRY(poll(&watched, 1, milliseconds)) > 0;
-}
 
 /// It is nobody's controlling terminal, so keys and job control stay with the real one.
 std::pair<Descriptor, Descriptor> terminalLike(int stream) {
@@ -39,19 +35,17 @@ std::pair<Descriptor, Descriptor> terminalLike(int stream) {
 
 std::pair<Descriptor, Descriptor> widePipe() {
   std::array ends = {-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC) == 0) fcntl(ends[0], F_SETPIPE_SZ, kPipeSize);
+  if (pipe2(ends.data(), O_CLOEXEC) == 0) fcntl(ends[0], F_SETPIPE_SZ, kWidePipe);
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 }  // namespace
 
-std::optional<Relay> Relay::open(int stream, Descriptor copy) {
+std::unique_ptr<Relay> Relay::open(int stream, Descriptor copy) {
   auto [ours, theirs] = isatty(stream) == 1 ? terminalLike(stream) : widePipe();
-  if (!ours || !theirs) return std::nullopt;
-  fcntl(copy.get(), F_SETFL, O_NONBLOCK);
-  fcntl(copy.get(), F_SETPIPE_SZ, kPipeSize);
-  Relay relay(stream, std::move(ours), std::move(theirs), std::move(copy));
-  relay.copyWindowSize();
+  if (!ours || !theirs) return nullptr;
+  auto relay = std::make_unique<Relay>(stream, std::move(ours), std::move(theirs), std::move(copy));
+  relay->copyWindowSize();
   return relay;
 }
 
@@ -59,67 +53,60 @@ void Relay::copyWindowSize() const {
   if (winsize size{}; ioctl(stream_, TIOCGWINSZ, &size) == 0) ioctl(ours_.get(), TIOCSWINSZ, &size);
 }
 
-void Relay::copyToRecorder(std::string_view bytes) {
-  constexpr int kPatienceMilliseconds = 500;
-  if (dropped_ > 0) {
-    const std::string note = fmt::format("\n[inquest could not record {} bytes]\n", dropped_);
-    if (write(copy_.get(), note.data(), note.size()) < 0) {
-      dropped_ += bytes.size();
-      return;
-    }
-    dropped_ = 0;
-  }
-  while (copy_ && !bytes.empty()) {
-    const ssize_t count = write(copy_.get(), bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(static_cast<size_t>(count));
-    } else if (errno != EAGAIN) {
-      copy_ = Descriptor();
-    } else if (!becomesReady(copy_.get(), POLLOUT, kPatienceMilliseconds)) {
-      // Its storage hangs. The command waits for it once, and not again until it has caught up.
-      dropped_ = bytes.size();
-      return;
-    }
-  }
-}
-
-size_t Relay::passSome(std::string& buffer) {
-  const ssize_t count = TEMP_FAILURE_RETRY(read(ours_.get(), buffer.data(), buffer.size()));
-  const std::string_view bytes(buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
-  bool isOpen = count > 0;
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(stream_, rest.data(), rest.size()));
+bool Relay::writeOn(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(stream_, bytes.data(), bytes.size()));
     if (written >= 0) {
-      rest.remove_prefix(static_cast<size_t>(written));
+      bytes.remove_prefix(static_cast<size_t>(written));
+    } else if (errno == EPIPE) {
+      return false;
     } else if (errno != EAGAIN || !becomesReady(stream_, POLLOUT, -1)) {
-      // With its reader gone, the command must get SIGPIPE as it would have.
-      isOpen = errno != EPIPE;
+      if (!std::exchange(hasLostOutput_, true)) say("cannot pass the command's output on: " + lastSystemError());
       break;
     }
   }
-  if (isOpen || !bytes.empty()) copyToRecorder(bytes);
-  if (!isOpen) ours_ = Descriptor();
-  return isOpen ? bytes.size() : 0;
+  return true;
+}
+
+void Relay::passSome(std::string& buffer) {
+  const ssize_t count = TEMP_FAILURE_RETRY(read(ours_.get(), buffer.data(), buffer.size()));
+  const std::string_view bytes(buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  isWriting_ = true;
+  const bool hasReader = writeOn(bytes);
+  isWriting_ = false;
+  copy_.add(bytes);
+  isOpen_ = count > 0 && hasReader;
+  // The command must get SIGPIPE as it would have.
+  if (!hasReader) ours_ = Descriptor();
 }
 
 void Relay::pump(const Descriptor& ended) {
+  using Clock = std::chrono::steady_clock;
   std::string buffer(kRelayBuffer, '\0');
-  std::array<pollfd, 2> watched = {{{ours_.get(), POLLIN, 0}, {ended.get(), POLLIN, 0}}};
-  while (ours_ && TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), -1)) > 0 && watched[1].revents == 0)
+  while (isOpen_) {
+    std::array<pollfd, 3> watched = {
+        {{ours_.get(), POLLIN, 0}, {copy_.descriptorIfBehind(), POLLOUT, 0}, {ended.get(), POLLIN, 0}}};
+    if (TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), -1)) < 0 || watched[2].revents != 0) break;
+    if (watched[0].revents != 0) passSome(buffer);
+    if (watched[1].revents != 0) copy_.catchUp();
+  }
+  for (size_t passed = 0; isOpen_ && passed <= kWidePipe && becomesReady(ours_.get(), POLLIN, 0);
+       passed += buffer.size())
     passSome(buffer);
-  for (size_t passed = 0; ours_ && passed <= kPipeSize && becomesReady(ours_.get(), POLLIN, 0);)
-    passed += passSome(buffer);
-  copy_ = Descriptor();
+  // A `tee` that the command writes through has its last words only now.
+  for (const auto deadline = Clock::now() + std::chrono::seconds(1); isOpen_ && Clock::now() < deadline;) {
+    if (becomesReady(ours_.get(), POLLIN, 50)) passSome(buffer);
+  }
+  copy_.close();
 }
 
 void Relay::leaveBehind() {
-  if (!ours_ || fork() != 0) return;
+  if (!isOpen_ || fork() != 0) return;
   constexpr int kHighestDescriptor = 64;
   for (int other = 0; other < kHighestDescriptor; ++other) {
     if (other != stream_ && other != ours_.get()) close(other);
   }
-  for (std::string buffer(kRelayBuffer, '\0'); passSome(buffer) > 0;) {
-  }
+  for (std::string buffer(kRelayBuffer, '\0'); isOpen_;) passSome(buffer);
   _exit(EXIT_SUCCESS);
 }
 

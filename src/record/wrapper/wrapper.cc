@@ -12,9 +12,11 @@
 
 #include <fmt/format.h>
 
+#include "os/machine.h"
 #include "os/stop_signal.h"
 #include "record/wrapper/recorder_link.h"
 #include "record/wrapper/relay.h"
+#include "record/wrapper/terminal_mirror.h"
 
 namespace inquest {
 namespace {
@@ -58,21 +60,26 @@ class Wrapper {
   }
 
   [[noreturn]] void run() {
-    const bool hasStarted = start();
     const Descriptor ended(eventfd(0, EFD_CLOEXEC));
     std::atomic<int> pumping = 0;
-    std::vector<std::jthread> pumps;
-    for (std::optional<Relay>& relay : relays_) {
-      if (!relay) continue;
-      relay->closeCommandsEnd();
-      ++pumping;
-      pumps.emplace_back([&, &own = *relay] {
-        own.pump(ended);
-        --pumping;
-        kill(getpid(), SIGCHLD);
-      });
+    std::vector<std::jthread> pumps = startPumps(ended, pumping);
+    std::optional<TerminalMirror> mirror;
+    for (const size_t index : {0U, 1U}) {
+      if (relays_.at(index) && launch_.isInteractive &&
+          isSameFile(STDIN_FILENO, static_cast<int>(index) + STDOUT_FILENO))
+        mirror.emplace(relays_.at(index)->ownEnd());
     }
-    while (!status_) handleSignal(std::chrono::hours(1));
+    const bool hasStarted = start();
+    for (const std::unique_ptr<Relay>& relay : relays_) {
+      if (relay) relay->closeCommandsEnd();
+    }
+    while (!status_) {
+      handleSignal(std::chrono::milliseconds(mirror ? 30 : 250));
+      if (mirror) mirror->look();
+      if (std::ranges::any_of(relays_, [](const auto& relay) { return relay && relay->isWriting(); }))
+        recorder_->tell({{"type", "held_up"}}, /*mayBeLost=*/true);
+    }
+    if (mirror) mirror->restore();
     eventfd_write(ended.get(), 1);
     // A reader that takes no more must not make this process immune to signals.
     while (pumping > 0) {
@@ -93,18 +100,47 @@ class Wrapper {
     return pumping == 0;
   }
 
+  std::vector<std::jthread> startPumps(const Descriptor& ended, std::atomic<int>& pumping) {
+    useSmallStacks();
+    std::vector<std::jthread> pumps;
+    try {
+      for (const std::unique_ptr<Relay>& relay : relays_) {
+        if (!relay) continue;
+        ++pumping;
+        pumps.emplace_back([&, &own = *relay] {
+          own.pump(ended);
+          --pumping;
+          kill(getpid(), SIGCHLD);
+        });
+      }
+    } catch (const std::system_error& error) {
+      runUnrecorded(error.what());
+    }
+    return pumps;
+  }
+
+  [[noreturn]] void runUnrecorded(const std::string& why) {
+    say("this run is not recorded, and goes on: cannot start a thread or a process: " + why);
+    if (recorder_->pid() > 0 && kill(recorder_->pid(), SIGKILL) == 0) waitpid(recorder_->pid(), nullptr, 0);
+    execCommand(Descriptor());
+  }
+
   [[noreturn]] void becomeCommand(pid_t wrapper, const Descriptor& failures) {
     // SIGKILL cannot be passed on.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != wrapper) _exit(kExitOwnError);
     if (relays_[0]) dup2(relays_[0]->commandsEnd(), STDOUT_FILENO);
-    if (const std::optional<Relay>& errors = relays_.at(sharesOutput_ ? 0 : 1); errors && !isClosed_[STDERR_FILENO])
+    if (const std::unique_ptr<Relay>& errors = relays_.at(sharesOutput_ ? 0 : 1); errors && !isClosed_[STDERR_FILENO])
       dup2(errors->commandsEnd(), STDERR_FILENO);
     // NOLINTBEGIN(concurrency-mt-unsafe): a new process has one thread
     if (!recorder_->runId().empty()) setenv("INQUEST_RUN_ID", recorder_->runId().c_str(), 1);
     setenv("INQUEST_RUN_SOCKET", recorder_->socketName().c_str(), 1);
     if (launch_.onStall != OnStall::kReport) setenv("TORCH_FR_BUFFER_SIZE", "2000", 0);
     // NOLINTEND(concurrency-mt-unsafe)
+    execCommand(failures);
+  }
+
+  [[noreturn]] void execCommand(const Descriptor& failures) {
     static_cast<void>(signal(SIGCHLD, inheritedChildAction_));
     pthread_sigmask(SIG_SETMASK, &inheritedMask_, nullptr);
     std::vector<char*> words;
@@ -129,10 +165,7 @@ class Wrapper {
       command_ = fork();
       if (command_ == 0) becomeCommand(wrapper, failures);
     }
-    if (command_ < 0) {
-      say("cannot start a process: " + lastSystemError());
-      _exit(kExitOwnError);
-    }
+    if (command_ < 0) runUnrecorded(lastSystemError());
     recorder_->tell({{"type", "started"}, {"pid", command_}});
     char mark = 0;
     return read(failed.get(), &mark, 1) != 1;
@@ -151,7 +184,7 @@ class Wrapper {
     const int number = info.si_signo;
     wasInterrupted_ = wasInterrupted_ || number == SIGINT;
     if (number == SIGWINCH) {
-      for (const std::optional<Relay>& relay : relays_) {
+      for (const std::unique_ptr<Relay>& relay : relays_) {
         if (relay) relay->copyWindowSize();
       }
     } else if (getpgid(command_) == getpgrp()) {
@@ -200,7 +233,7 @@ class Wrapper {
   }
 
   [[noreturn]] void finish(int status, bool hasStarted) {
-    for (std::optional<Relay>& relay : relays_) {
+    for (std::unique_ptr<Relay>& relay : relays_) {
       if (relay) relay->leaveBehind();
     }
     const bool wasSignalled = WIFSIGNALED(status);
@@ -211,7 +244,10 @@ class Wrapper {
     recorder_->tell(end);
     waitForRecorder(std::chrono::seconds(status == 0 ? 15 : 45));
     if (wasSignalled) dieOf(WTERMSIG(status));
-    _exit(WEXITSTATUS(status));
+    // Its own writes would have failed, and what it wrote is cut short.
+    const bool lostOutput =
+        std::ranges::any_of(relays_, [](const auto& relay) { return relay && relay->hasLostOutput(); });
+    _exit(status == 0 && lostOutput ? EXIT_FAILURE : WEXITSTATUS(status));
   }
 
   Launch launch_;
@@ -221,7 +257,7 @@ class Wrapper {
   void (*inheritedChildAction_)(int) = nullptr;
   std::optional<RecorderLink> recorder_;
   bool sharesOutput_ = false;
-  std::array<std::optional<Relay>, 2> relays_;
+  std::array<std::unique_ptr<Relay>, 2> relays_;
   pid_t command_ = -1;
   std::optional<int> status_;
   bool wasInterrupted_ = false;

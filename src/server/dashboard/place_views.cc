@@ -26,10 +26,14 @@ class PlaceHistory {
     if (looksForDevices) addDevicesOf(site, run);
     const bool isOfPlace = device_.empty() ? textAt(verdict, "node") == node_ : blamed == device_;
     if (!isOfPlace || !isOneOf(textAt(verdict, "domain"), {"hardware", "platform"})) return;
-    const bool isSure = textAt(verdict, "domain") == "hardware" && textAt(verdict, "confidence") == "confirmed";
+    const bool isOwnWord = run.root.is_null() && !std::ranges::all_of(recordingOf(site, run).parts, &Part::isVouched);
+    const bool isSure =
+        !isOwnWord && textAt(verdict, "domain") == "hardware" && textAt(verdict, "confidence") == "confirmed";
     add(instantAt(verdict, "time").value_or(instantAt(run.summary, "run.end").value_or(run.created)),
         isSure ? Grade::kFault : Grade::kWarning,
-        fmt::format("{} ({})", textAt(verdict, "title"), textAt(verdict, "confidence")), blamed, run.id);
+        fmt::format("{} ({})", textAt(verdict, "title"),
+                    isOwnWord ? "by the run's own word" : textAt(verdict, "confidence")),
+        blamed, run.id);
   }
 
   /// What changed from each state to the next.

@@ -107,13 +107,13 @@ RunViews::View RunViews::viewOf(const RunRecord& run) {
   View view{recordingOf(site_, run), parseJson(readRegularFile(site_.folderOf(run.id).report()).value_or(""))};
   view.place = placeInReport(view.report);
   placeInPods(view.recording, view.place.allocation);
-  if (!run.root.is_null()) view.bundle = bundleOf(run);
+  if (!run.root.is_null() || view.recording.parts.empty()) view.bundle = bundleOf(run);
   return view;
 }
 
 Usage RunViews::usageIn(const View& view, std::optional<Instant> from, std::optional<Instant> to, size_t points,
                         std::vector<Absence>& absent) const {
-  const HistorySources sources{view.recording, view.place, site_.settings, view.timedLog()};
+  const HistorySources sources{view.recording, view.place, site_.settings, view.timedLog(), view.bundle != nullptr};
   const Instant now = currentTime();
   const auto life = lifeOf(sources, now);
   if (!life) return gridOver(now, now, 1);
@@ -138,7 +138,7 @@ HttpReply RunViews::details(const RunRecord& run, const Json& row) {
                                             {"kind", valueAt(submitted, "kind")},
                                             {"spec", valueAt(submitted, "spec")}});
   }
-  if (!run.root.is_null()) {
+  if (view.bundle) {
     JsonArray& marks = details["marks"].as_array();
     marks.insert(
         marks.begin(),

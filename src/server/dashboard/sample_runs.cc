@@ -81,7 +81,8 @@ class SampleNode {
         plan_.stepSeconds * (is(SampleStory::kInputStall) && share_ > 0.45 && share_ < 0.8 ? 0.62 : 0.03);
     const double compute = plan_.stepSeconds * 0.9;
     const double slowest = is(SampleStory::kHotGpu) && share_ > 0.55 ? 1.45 * compute : compute;
-    const double seconds = near(wait + slowest + 0.07 * plan_.stepSeconds, 0.012);
+    const double seconds =
+        (wait + slowest + 0.07 * plan_.stepSeconds) * (1 + 0.012 * std::uniform_real_distribution(-1.0, 1.0)(shared_));
     busy_ = compute / seconds / 0.93;
     double training = secondsIn(plan_.interval);
     const double saved = std::min(std::exchange(saving_, std::max(saving_ - training, 0.0)), training);
@@ -107,22 +108,23 @@ class SampleNode {
                      "[rank{}]: step {} | loss {:.4f} | lr 3.0e-04 | grad_norm {:.2f} | {:.0f} examples/s\n",
                      8 * number_ + line % 8, step, loss, near(0.8, 0.3), plan_.batchSize / seconds);
     print(time, lines);
+    if (static_cast<int>(share_ * 12) > checkpoints_) addCheckpoint(time, step);
     if (number_ > 0) return;
     for (const auto& [metric, value] : {std::pair("step", std::floor(steps_)),
                                         {"step_time", seconds},
                                         {"loss", loss},
                                         {"examples_per_second", plan_.batchSize / seconds}})
       putForSteps(metric, value, 0);
-    if (static_cast<int>(share_ * 12) > checkpoints_) addCheckpoint(time, step);
   }
 
   void addCheckpoint(Instant time, int64_t step) {
     ++checkpoints_;
-    const double seconds =
-        near(is(SampleStory::kSlowCheckpoints) && share_ > 0.45 ? secondsIn(plan_.length) / 40 : 12, 0.1);
+    const double seconds = (is(SampleStory::kSlowCheckpoints) && share_ > 0.45 ? secondsIn(plan_.length) / 40 : 12) *
+                           (1 + 0.05 * std::sin(checkpoints_));
     const Instant end = time + std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
     const std::string path = fmt::format("/checkpoints/{}/step-{}", plan_.name, step);
     saving_ = seconds;
+    if (number_ > 0) return;
     writer_.addEvent("phase", time, {{"name", "checkpoint"}, {"end", formatRfc3339(end)}});
     writer_.addEvent("checkpoint", end, {{"path", path}, {"step", step}});
     put("phase.checkpoint", Measures::kRun, end, seconds, {}, 0);
@@ -202,6 +204,8 @@ class SampleNode {
   std::string node_;
   PartWriter writer_;
   std::minstd_rand random_;
+  /// The same on every node.
+  std::minstd_rand shared_{static_cast<unsigned>(plan_.name.size())};
   std::vector<UsedDevice> devices_;
   /// Of the run's length that has passed.
   double share_ = 0;
@@ -223,6 +227,8 @@ Result<void> writeSampleRun(const std::string& stateDir, const SamplePlan& plan,
         {"writer", "wrapper"},
         {"node", SampleNode::nodeName(plan, number)},
         {"task", plan.nodes > 1 ? Json(number) : Json()},
+        {"scheduler", plan.job > 0 ? "slurm" : "none"},
+        {"job", plan.job > 0 ? Json(std::to_string(plan.job)) : Json()},
         {"project", "samples"},
         {"name", plan.name},
         {"user", "sample"},
@@ -251,7 +257,7 @@ Result<void> writeSampleRuns(const std::string& stateDir, Instant now) {
       {"leaky-loader", SampleStory::kMemoryLeak, 1, hours(3), hours(14), 0.7},
       {"input-stall", SampleStory::kInputStall, 1, hours(2), hours(9), 0.6},
       {"hot-gpu", SampleStory::kHotGpu, 4, hours(3), hours(5), 1.8},
-      {"lost-gpu", SampleStory::kLostGpu, 8, hours(4), minutes(25), 1.1, 1024}};
+      {"lost-gpu", SampleStory::kLostGpu, 8, hours(4), minutes(25), 1.1, 1024, std::chrono::seconds(30), 1, 4182}};
   for (const SamplePlan& plan : plans) {
     if (auto written = writeSampleRun(stateDir, plan, now); !written) return written;
   }

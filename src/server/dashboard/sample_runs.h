@@ -30,6 +30,8 @@ struct SamplePlan {
   Duration interval = std::chrono::seconds(30);
   /// Lines of output for each sample and node.
   int lines = 1;
+  /// Its number on Slurm, if it ran there.
+  int job = 0;
 };
 
 Result<void> writeSampleRun(const std::string& stateDir, const SamplePlan& plan, Instant now);

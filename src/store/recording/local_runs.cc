@@ -39,6 +39,10 @@ bool LocalRuns::claim(std::string_view id, std::string_view duty) const {
   return file || errno != EEXIST;
 }
 
+void LocalRuns::release(std::string_view id, std::string_view duty) const {
+  unlink(fmt::format("{}/{}", folderOf(id), duty).c_str());
+}
+
 bool LocalRuns::isClaimed(std::string_view id, std::string_view duty) const {
   return modificationTime(fmt::format("{}/{}", folderOf(id), duty)).has_value();
 }

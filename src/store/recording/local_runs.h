@@ -22,6 +22,7 @@ class LocalRuns {
 
   /// True for the first caller alone, on whichever machine.
   bool claim(std::string_view id, std::string_view duty) const;
+  void release(std::string_view id, std::string_view duty) const;
   bool isClaimed(std::string_view id, std::string_view duty) const;
 
   /// Removes the oldest runs that have ended until the rest fit. Gives a sentence if it removed any.

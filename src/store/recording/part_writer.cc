@@ -28,7 +28,7 @@ Result<PartWriter> PartWriter::create(const std::string& runFolder, JsonObject s
 
 void PartWriter::addEvent(std::string_view kind, Instant time, JsonObject fields) {
   // A flood of one kind must not crowd out the others.
-  constexpr size_t kLargestKind = size_t{1} << 20U;
+  constexpr size_t kLargestKind = size_t{2} << 20U;
   size_t& size = eventSizes_[std::string(kind)];
   if (size > kLargestKind) return;
   fields["kind"] = kind;

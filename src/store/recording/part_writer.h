@@ -28,6 +28,11 @@ class PartWriter {
   /// All of the run's parts together keep `runShare` bytes of output. True if this made it drop some.
   bool addOutput(std::string_view lines, Instant now, uint64_t runShare);
   void addEvidence(std::string_view name, std::string_view text);
+  /// Each dump of a stalled run has files of its own, named "dump-N.NAME".
+  void startNextDump() { ++dumps_; }
+  void addToDump(std::string_view name, std::string_view text) {
+    addEvidence("dump-" + std::to_string(dumps_) + "." + std::string(name), text);
+  }
   void flush(Instant now);
   void finish(Instant now, JsonObject fields);
 
@@ -49,6 +54,7 @@ class PartWriter {
   /// By kind, in bytes.
   std::map<std::string, size_t, std::less<>> eventSizes_;
   size_t evidenceSize_ = 0;
+  int dumps_ = 0;
   bool hasFailed_ = false;
   std::optional<Error> problem_;
 };

@@ -62,8 +62,18 @@ void numberAttempts(std::vector<Part>& parts) {
   int attempt = 0;
   std::map<std::string, Instant> ends;
   Instant lastEnd;
+  const auto isOuter = [](const Part& part) {
+    return part.writer != PartWriterKind::kAgent && textAt(part.facts(), "nested") != "true";
+  };
+  const bool hasOuter = std::ranges::any_of(parts, isOuter);
+  std::map<std::string, Part*> nested;
   for (Part& part : parts) {
-    if (part.writer != PartWriterKind::kAgent) {
+    if (hasOuter && !isOuter(part) && part.writer != PartWriterKind::kAgent) {
+      // The launcher under the outer wrapper has started this rank again.
+      if (Part* earlier = std::exchange(nested[part.slot()], &part);
+          earlier != nullptr && earlier->attempt == attempt && !earlier->isLive)
+        earlier->isReplaced = true;
+    } else if (part.writer != PartWriterKind::kAgent) {
       const auto taken = ends.find(part.slot());
       if ((taken != ends.end() && taken->second <= part.start) ||
           (!ends.empty() && part.start - std::chrono::minutes(5) > lastEnd)) {
@@ -90,6 +100,12 @@ const Json& Part::last(std::string_view kind) const {
   return none;
 }
 
+bool Part::isStalled() const {
+  // One that ended well had only paused.
+  const bool endedWell = textAt(exit(), "status") == "0" && textAt(exit(), "ended_for_stall") != "true";
+  return instantAt(last("stall"), "time") > instantAt(last("resumed"), "time") && !endedWell;
+}
+
 std::string Part::slot() const {
   std::string place = "node-" + node;
   if (task) place = fmt::format("task-{}", *task);
@@ -114,7 +130,8 @@ bool Recording::knowsCommand() const {
 
 Recording Recording::ofAttempt(int attempt) const {
   Recording one{id};
-  std::ranges::copy_if(parts, std::back_inserter(one.parts), [&](const Part& part) { return part.attempt == attempt; });
+  std::ranges::copy_if(parts, std::back_inserter(one.parts),
+                       [&](const Part& part) { return part.attempt == attempt && !part.isReplaced; });
   return one;
 }
 

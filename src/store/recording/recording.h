@@ -28,6 +28,10 @@ struct Part {
   /// Its end, or its last sign of life.
   Instant until;
   bool isLive = false;
+  /// A later part of its attempt has its place, so its end is not the run's.
+  bool isReplaced = false;
+  /// Whoever reads it made it, or a node's agent did. Otherwise its nodes and times are only its sender's word.
+  bool isVouched = true;
 
   std::string pathOf(std::string_view name) const { return folder + "/" + std::string(name); }
   const Json& facts() const { return events.front(); }
@@ -35,6 +39,8 @@ struct Part {
   const Json& last(std::string_view kind) const;
   /// How its command ended, which is on record before the part is complete. Null if that was not seen.
   const Json& exit() const { return last("end").is_null() ? last("exit") : last("end"); }
+  /// Its last stall did not pass.
+  bool isStalled() const;
   bool isLost() const { return !isLive && exit().is_null(); }
   /// What tells it from the other parts of its attempt.
   std::string slot() const;

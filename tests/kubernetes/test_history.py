@@ -1,0 +1,91 @@
+"""The history of a pod, from the agent and from a wrapper inside it."""
+
+import shutil
+
+from fake_node import FakeNode, wait_for
+from kube_cluster import uuid_of
+from program import BINARY
+from served import READER, Daemon, Server
+
+AGENT = "the-token-of-gpu-node-3"
+TOKENS = [{"token": READER}, {"token": AGENT, "scope": "report", "node": "gpu-node-3"}]
+
+
+def server_of(space, folder):
+    config = space.cluster.server_config
+    return Server(folder, "-n", space.name, tokens=TOKENS, serve={"schedulers": ["kubernetes"]}, KUBECONFIG=config)
+
+
+def view(server, record, name):
+    status, body = server.call(f"/api/v1/runs/{record['id']}/{name}")
+    assert status == 200, body
+    return body
+
+
+def charts_of(server, record):
+    return {chart["metric"]: chart for chart in view(server, record, "series")["charts"]}
+
+
+def test_the_agent_records_a_pod_that_knows_nothing_of_it(kube, space, tmp_path):
+    node = FakeNode(tmp_path / "node", "gpu03")
+    node.driver({f"{gpu}.utilization": 87 for gpu in range(4)})
+    files = kube.state / "nodes/gpu-node-3"
+    variables = node.variables | {
+        "INQUEST_NODE": "gpu-node-3",
+        "INQUEST_AGENT_KUBELET_DIR": str(files / "lib/kubelet"),
+        "INQUEST_AGENT_POD_LOGS_DIR": str(files / "log/pods"),
+        "INQUEST_RECORD_INTERVAL": "500ms",
+        "KUBECONFIG": str(kube.state / "kubeconfig"),
+    }
+    arguments = ["agent", "--kubernetes", "--listen", "off"]
+    with server_of(space, tmp_path) as server, Daemon(tmp_path, "agent", arguments, variables | server.client(AGENT)):
+        space.job("train", gpus=2)
+        space.pod("private", gpus=1, container={"env": [{"name": "INQUEST_RECORD_RESOURCES", "value": "false"}]})
+        pod = space.running("train")
+        record, private = (wait_for(lambda name=name: server.runs(name=name))[0] for name in ("train", "private"))
+        wait_for(lambda: {"gpu_utilization", "cpu", "memory", "step_time"} <= set(charts_of(server, record)))
+        charts = charts_of(server, record)
+        held = {member["device"] for member in charts["gpu_utilization"]["members"]}
+        assert len(held) == 2 and held < {uuid_of("gpu-node-3", gpu) for gpu in range(4)}
+        assert set(charts["gpu_utilization"]["mean"]) - {None} == {87} and charts["memory"]["scope"] == "run"
+        wait_for(lambda: "turned off" in str(view(server, private, "series")["absent"]))
+        assert "gpu_utilization" not in charts_of(server, private)
+
+        space.crash(pod, "KeyError: 7")
+        server.judged("train", cause="exception")
+        details = view(server, record, "details")
+        assert '"nvidia.com/gpu": "2"' in details["spec"] and details["logs"][0]["container"] == "trainer"
+        assert [line["text"] for line in view(server, record, "logs?q=keyerror&container=trainer")["lines"]] == [
+            "KeyError: 7"
+        ]
+        assert [row["name"] for row in server.runs(device=min(held))] == ["train"]
+        assert server.call("/api/v1/nodes/gpu-node-3")[1]["history"]
+
+
+def test_wrappers_in_a_jobs_pods_join_its_run_by_their_service_account(kube, space, tmp_path):
+    program = shutil.copy(BINARY, kube.folder / "inquest-wrapper")
+    paths = ("/usr", "/lib", "/lib64", str(program))
+    script = "for n in 1 2 3 4 5; do echo step $n loss 2; sleep 0.3; done"
+    with server_of(space, tmp_path) as server:
+        variables = {
+            "INQUEST_SERVER_URL": server.url,
+            "INQUEST_STATE_DIR": "/tmp/state",
+            "ASAN_OPTIONS": "detect_leaks=0",
+        }
+        container = {
+            "command": [str(program), "run", "--project", "llm", "--", "/bin/sh", "-c", script],
+            "env": [
+                *({"name": name, "value": value} for name, value in variables.items()),
+                {"name": "POD_NAME", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
+            ],
+            "volumeMounts": [{"name": f"own-{n}", "mountPath": path, "readOnly": True} for n, path in enumerate(paths)],
+        }
+        volumes = [{"name": f"own-{n}", "hostPath": {"path": path}} for n, path in enumerate(paths)]
+        indexed = {"completionMode": "Indexed", "completions": 2, "parallelism": 2}
+        space.job("train", indexed, gpus=1, container=container, volumes=volumes, hostNetwork=True)
+        (record,) = wait_for(lambda: server.runs(state="succeeded", project="llm"))
+        assert (record["kind"], record["name"], len(server.runs())) == ("Job", "train", 1)
+        assert {member["node"] for member in charts_of(server, record)["step"]["members"]} == {"gpu-node-3"}
+        assert (
+            len([log for log in view(server, record, "details")["logs"] if log["source"].endswith("/output.log")]) == 2
+        )
