@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { RunRow, RunSeries } from "../api";
 import { annotationsOf } from "../charts/annotations";
 import type { TimeAxis } from "../charts/axis";
@@ -23,6 +23,16 @@ import { VerdictCard } from "./verdict_card";
 
 /** A run that has just ended may still get evidence, and with it another verdict. */
 const LATE_EVIDENCE_SECONDS = 5 * MINUTE;
+const PATIENCE_MILLISECONDS = 1000;
+
+function useElapsed(milliseconds: number): boolean {
+  const [elapsed, setElapsed] = useState(false);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => setElapsed(true), milliseconds);
+    return () => clearTimeout(timer);
+  }, []);
+  return elapsed;
+}
 
 /** The extent of the unzoomed series where that is known, else the run's own times. */
 function wholeOf(run: RunRow, series: RunSeries | null, live: boolean): Range {
@@ -74,11 +84,14 @@ export function RunPage({ source }: { source: RunSource }) {
     [details.data, report.data, whole?.to],
   );
   const loaded = !details.loading && !report.loading && (!series.loading || series.data !== null);
-  usePage(details.data?.run.label ?? "Run", loaded);
+  const { painted } = usePage(details.data?.run.label ?? "Run", loaded);
+  const wantsLog = Boolean(logQuery.line || logQuery.time) || isSearch(logQuery);
+  // What lies below the charts waits for their paint, unless it is asked for or they are slow to come.
+  const overdue = useElapsed(PATIENCE_MILLISECONDS);
+  const showsRest = painted || overdue || wantsLog;
   useLayoutEffect(() => {
     // A shared link to a line opens there, once nothing above can move it.
-    if (loaded && (logQuery.line || logQuery.time || isSearch(logQuery)))
-      document.getElementById("logs")?.scrollIntoView();
+    if (loaded && wantsLog) document.getElementById("logs")?.scrollIntoView();
   }, [loaded]);
 
   if (!details.data || !whole) return <Unloaded what="run" request={details} />;
@@ -112,8 +125,8 @@ export function RunPage({ source }: { source: RunSource }) {
         </>
       )}
       <RunCharts series={series} axis={axis} started={run.state !== "pending"} />
-      <LogPanel run={source} details={details.data} query={logQuery} live={live} />
-      <RunFacts details={details.data} report={report.data} />
+      {showsRest && <LogPanel run={source} details={details.data} query={logQuery} live={live} />}
+      {showsRest && <RunFacts details={details.data} report={report.data} />}
     </>
   );
 }

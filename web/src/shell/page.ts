@@ -1,7 +1,8 @@
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
 /** Titles the tab, and tells tests and benchmarks through `body[data-drawn]` when the page has been painted. */
-export function usePage(title: string, loaded: boolean): void {
+export function usePage(title: string, loaded: boolean): { painted: boolean } {
+  const [painted, setPainted] = useState(false);
   useEffect(() => {
     document.title = `${title} · inquest`;
   }, [title]);
@@ -11,6 +12,7 @@ export function usePage(title: string, loaded: boolean): void {
     let frame = requestAnimationFrame(() => {
       frame = requestAnimationFrame(() => {
         document.body.dataset.drawn = "true";
+        setPainted(true);
       });
     });
     return () => {
@@ -18,4 +20,5 @@ export function usePage(title: string, loaded: boolean): void {
       delete document.body.dataset.drawn;
     };
   }, [loaded]);
+  return { painted };
 }
