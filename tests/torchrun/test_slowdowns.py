@@ -83,5 +83,6 @@ def test_a_hung_job_is_dumped_and_ended(recorded, torchrun):
     done = launch(recorded, BINARY, "run", "--on-stall=kill", "--stall-after=2s", "--", *torchrun, SCRIPT, "hung", 12)
     report, saved = recorded.report(), recorded.saved()
     assert done.returncode != 0 and report["run"]["state"] == "failed", done.stderr
-    assert (report["verdict"]["cause"], report["verdict"]["rank"]) == ("stalled", CULPRIT), done.stderr
-    assert ["wait_for_ever" in saved[f"stacks-rank-{rank}.txt"] for rank in range(3)] == [False, True, False]
+    assert (report["verdict"]["rule"], report["verdict"]["rank"]) == ("flight.absent", CULPRIT), done.stderr
+    stacks = [text for source, text in sorted(saved.items()) if "stacks-rank-" in source]
+    assert ["wait_for_ever" in text for text in stacks] == [False, True, False]
