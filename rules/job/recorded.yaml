@@ -64,3 +64,16 @@ rules:
         kind: collect
         command: 'export PYTHONUNBUFFERED=1'
     source: 'inquest run'
+
+  - id: run.own_words
+    title: 'A line of inquest''s own'
+    role: noise
+    pattern: '^inquest(?:>|: )'
+    explanation: 'inquest run printed this into the output, so it is no evidence.'
+    source: 'inquest run'
+    samples:
+      match:
+        - 'inquest> HARDWARE  GPU fell off the bus (confirmed)'
+        - 'inquest: recorded as run/3f9c2d1a77e0'
+      no_match:
+        - 'inquest.errors.InquestError: no such run'

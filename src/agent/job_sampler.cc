@@ -43,7 +43,8 @@ std::vector<Device> devicesOfAllocation(const Json& pod) {
 
 JobSampler::JobSampler(const Settings& settings, PodLister pods)
     : settings_(settings),
-      tree_(settings.root),
+      // A recording of a node has no processes.
+      tree_(SystemTree(settings.root).has("/proc/1") ? settings.root : ""),
       pods_(std::move(pods)),
       sampling_([this](const std::stop_token& stop) { sampleUntil(stop); }) {
   if (!settings.server.url.empty()) sending_ = std::jthread([this](const std::stop_token& stop) { sendUntil(stop); });
@@ -136,11 +137,15 @@ void JobSampler::sampleJobs(NodeSampler& sampler, Instant now) {
   for (size_t index = 0; index < samples.size(); ++index) {
     Job& job = *sampled[index];
     for (const pid_t process : samples[index].processes) {
-      if (job.asked.size() < kMostAsked && job.asked.insert(process).second) askWish(job, process, now);
+      if (job.asked.size() == kMostAsked || job.asked.contains(process) ||
+          startsWithAny(tree_.text(fmt::format("/proc/{}/comm", process)), {"pause", "conmon", "runc", "crun"}))
+        continue;
+      job.asked.insert(process);
+      askWish(job, process, now);
     }
     // A pod's wish is not known until its program runs.
     const bool mayYetDecline =
-        !job.target.podUid.empty() && job.asked.size() < 2 && now - job.start < std::chrono::seconds(3);
+        job.asked.empty() && (!samples[index].processes.empty() || now - job.start < std::chrono::seconds(5));
     if (job.isSampled && !mayYetDecline)
       writeSample(*job.writer, samples[index], now, [](const SeriesKey&) { return true; });
   }

@@ -37,7 +37,7 @@ std::vector<Repeats> collapse(const Attempt& attempt, const Event* keptFirst, Ac
 }
 
 std::string textOf(const Event& event, bool isCause) {
-  if (isCause || event.role() == Role::kCause || event.kind == Kind::kExit) return gistOf(event);
+  if (isCause || event.role() == Role::kCause || event.kind == Kind::kExit || event.log->flight) return gistOf(event);
   const std::string operation = fieldOf(event.seen->fields, "op");
   return event.kind == Kind::kTimeout && !operation.empty() ? "Timed out in " + operation : gistOf(event);
 }

@@ -88,7 +88,11 @@ void LogBuilder::noteStart(const PrefixedLine& line) {
 
 void LogBuilder::read(LogLine& line, const ProgressLine* progress, bool mayOpenRecord) {
   // What `inquest run` printed into a job's output is not the job's.
-  if (line.body.starts_with(kOwnLineMark) || line.body.starts_with("inquest: ")) return;
+  if (line.body.starts_with(trim(kOwnLineMark)) || line.body.starts_with("inquest: ")) {
+    if (!line.body.starts_with("inquest: ")) records_.finish();
+    segment_.passOver(line.number);
+    return;
+  }
   bool inRecord = false;
   if (mayOpenRecord || !line.matches.empty() || wantsEveryLine()) {
     summaries_.annotate(line);

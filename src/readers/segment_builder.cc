@@ -105,6 +105,13 @@ void SegmentBuilder::addPlacement(Placement placement) {
     segment_.placements.push_back(std::move(placement));
 }
 
+void SegmentBuilder::passOver(uint64_t line) {
+  constexpr size_t kRecent = 30;
+  for (Observation& seen : std::span(segment_.observations).last(std::min(kRecent, segment_.observations.size()))) {
+    if (seen.lastLine + kRecent >= line) ++seen.lastLine;
+  }
+}
+
 void SegmentBuilder::noteTime(const LogTime& time) {
   if (!segment_.firstTime.known()) segment_.firstTime = time;
   segment_.lastTime = time;

@@ -32,6 +32,8 @@ class SegmentBuilder {
   void add(Observation seen, Sender sender);
   void addPlacement(Placement placement);
   void noteWorldSize(int size) { segment_.worldSize = std::max(segment_.worldSize.value_or(0), size); }
+  /// The line does not count as the log going on after an error.
+  void passOver(uint64_t line);
   void noteTime(const LogTime& time);
   void setJob(std::string id) { job_ = std::move(id); }
   const std::string& job() const { return job_; }

@@ -243,12 +243,11 @@ class Recorder {
     writeRevision(std::chrono::seconds(2));
     writer_.finish(ended, end_);
     tellProblems();
-    if (speaks && !isOrdinary) {
-      ending.waitForPeers(std::chrono::seconds(2));
-      if (hasFailed || !ending.isClaimed("diagnosed")) ending.printDiagnosis(hasFailed);
-    }
+    if (speaks && !isOrdinary) ending.waitForPeers(std::chrono::seconds(2));
+    const bool leftToAnother = !hasFailed && ending.isClaimed("diagnosed");
+    if (speaks && !isOrdinary && !leftToAnother) ending.printDiagnosis(hasFailed);
     const std::string shownId = uploader_.finish().value_or(runId_);
-    if (speaks && !end_.contains("not_started")) say("recorded as run/" + shownId);
+    if (speaks && !end_.contains("not_started") && !leftToAnother) say("recorded as run/" + shownId);
     prune(currentTime());
   }
 

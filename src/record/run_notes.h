@@ -6,7 +6,8 @@
 
 namespace inquest {
 
-/// Turns a run's output and its Python clients' messages into the part's files. docs/python.md gives the messages.
+/// Turns a run's output and its Python clients' messages into the part's files. docs/architecture.md gives the
+/// messages.
 class RunNotes {
  public:
   /// `owner` labels its series.

@@ -136,7 +136,8 @@ Result<StoredPart> receivePart(Site& site, Access& access, const Caller& caller,
              access.mayRead(caller, run).value_or(false);
     const auto pod = site.store.pod(textAt(start, "pod_uid"));
     if (run.scheduler == Scheduler::kKubernetes) return pod && nodeOfPod(pod->pod) == caller.node;
-    return true;
+    // Until the accounting has the job, nothing can gainsay the node.
+    return run.root.is_null() || !site.store.runs({.name = run.name, .node = caller.node}, 1).empty();
   };
   return bindToCaller(caller, start).and_then([&] {
     return filePart(site, start,

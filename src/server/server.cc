@@ -165,6 +165,8 @@ Result<void> serveState(const LoadedSettings& loaded, bool isDemo) {
 Result<void> runServer(const LoadedSettings& loaded) { return serveState(loaded, /*isDemo=*/false); }
 
 Result<void> runDemoServer(const LoadedSettings& loaded) {
+  // From here on a signal waits until the folder can be removed.
+  const auto held = catchStopSignals();
   std::error_code ignored;
   std::string folder = std::filesystem::temp_directory_path(ignored) / "inquest-demo-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) return failure(folder + ": " + lastSystemError());

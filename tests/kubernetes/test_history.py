@@ -29,6 +29,11 @@ def charts_of(server, record):
 def test_the_agent_records_a_pod_that_knows_nothing_of_it(kube, space, tmp_path):
     node = FakeNode(tmp_path / "node", "gpu03")
     node.driver({f"{gpu}.utilization": 87 for gpu in range(4)})
+    (node.root / "sys/fs/cgroup").mkdir(parents=True)
+    for group in (kube.state / "cgroups").read_text().split():
+        link = node.root / "sys/fs/cgroup" / group.split("/")[4]
+        if group.endswith("gpu-node-3") and not link.exists():
+            link.symlink_to(group)
     files = kube.state / "nodes/gpu-node-3"
     variables = node.variables | {
         "INQUEST_NODE": "gpu-node-3",

@@ -57,7 +57,7 @@ def test_prometheus_gives_a_new_xid_on_the_runs_gpu_and_never_an_old_one(kube, s
     )
     assert (cause_of(reports["old"]), steps_of(reports["old"])["monitoring"]) == ("device_error", "clear")
     assert "GPU memory peaked at 78.0 of 80.0 GiB" in str(reports["old"]["timeline"])
-    away = space.diagnose("pod/new", "--prometheus", f"http://user:secret@{address}")
+    away = space.diagnose("pod/new", "--prometheus", prometheus.url.replace("//", "//user:secret@"))
     assert cause_of(away) == "device_error" and "secret" not in gaps_of(away)["The GPUs' series"]
 
 

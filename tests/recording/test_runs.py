@@ -49,7 +49,8 @@ def test_a_bundle_gives_the_same_report_and_the_printed_diagnosis_is_not_the_job
     report = recorded.report("last", "--bundle", tmp_path / "run.tar.gz")
     assert diagnose(tmp_path / "run.tar.gz") == report and report["verdict"]["cause"] == "gpu_memory"
     assert b"uncorrectable ECC" in done.stderr
-    assert diagnose("-", stdin=b"step 1 loss 2\n" + done.stderr)["verdict"]["cause"] == "healthy"
+    for before, cause in ((b"step 1 loss 2\n", "healthy"), (b"KeyError: 7\n", "exception")):
+        assert diagnose("-", stdin=before + done.stderr)["verdict"]["cause"] == cause
 
 
 LAUNCHES = {

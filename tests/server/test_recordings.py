@@ -86,9 +86,9 @@ def test_logs_are_paged_searched_and_filtered_across_segments(tmp_path):
         assert lines(q="Line.1") == lines(node="elsewhere") == []
         found, after = [], "0:0"
         while after:
-            page = get(server, "runs/long/logs", q="0000", limit=7, after=after)
+            page = get(server, "runs/long/logs", q="0000", rank=0, limit=7, after=after)
             found, after = found + [line["line"] for line in page["lines"]], page["next"]
-        assert found == [number for number in range(1, 200_001) if "0000" in str(number)]
+        assert found == [number for number in range(10, 200_001, 10) if "0000" in str(number)]
         series = get(server, "runs/long/series")
         assert (
             get(server, "runs/long/logs", time=series["from"] + series["step"] * series["points"] - 0.6)["focus"]
@@ -208,7 +208,7 @@ def test_the_demos_stories_come_out_of_the_real_diagnosis(tmp_path):
             report = get(server, f"runs/{row['id']}/report")
             told[row["label"]] = [report["verdict"]["cause"], *(slow["cause"] for slow in report["slowdowns"])]
         assert told == {
-            "next-in-line": ["insufficient_gpu"],
+            "next-in-line": ["queued"],
             "baseline": ["healthy"],
             "tpu-pretrain": ["healthy"],
             "slow-checkpoints": ["healthy", "checkpoint"],
