@@ -86,6 +86,8 @@ class Recorder {
     for (Instant tick; end_.empty();) {
       std::vector<int> descriptors = clients_.descriptors();
       descriptors.push_back(owner_.descriptor().get());
+      // Waking for each of many short steps would cost more than the rest of the recording.
+      if (stepsQuickly_ && lastRead_ < kSmallRead) waitForAny({owner_.descriptor().get()}, kGatherMilliseconds);
       for (const LineSource& output : outputs_) descriptors.push_back(output.descriptor().get());
       waitForAny(descriptors, static_cast<int>(kTick.count()));
       const Instant now = currentTime();
@@ -98,6 +100,8 @@ class Recorder {
 
  private:
   static constexpr std::chrono::milliseconds kTick{1000};
+  static constexpr int kGatherMilliseconds = 200;
+  static constexpr size_t kSmallRead = size_t{16} << 10U;
 
   std::string greeting() const { return formatJsonLine(JsonObject{{"run", runId_}}); }
 
@@ -146,8 +150,11 @@ class Recorder {
       writer_.flush(now);
       client.tell({{"type", "flushed"}});
     });
+    lastRead_ = 0;
     for (LineSource& output : outputs_) {
-      notes_.addOutput(output.read(now), now);
+      const std::string_view lines = output.read(now);
+      lastRead_ += lines.size();
+      notes_.addOutput(lines, now);
       // A progress bar ends no line.
       notes_.addOutput(output.takeUnfinished(now, std::chrono::seconds(1)), now);
       gotAny = gotAny || !output.isDry();
@@ -210,6 +217,9 @@ class Recorder {
   }
 
   void onTick(Instant now) {
+    constexpr int64_t kQuickSteps = 40;
+    const int64_t step = notes_.progress().step.value_or(0);
+    stepsQuickly_ = step - std::exchange(stepAtTick_, step) >= kQuickSteps;
     writeSamples();
     writeRevision({});
     notes_.saveProgress(now, /*isLast=*/false);
@@ -265,6 +275,9 @@ class Recorder {
   std::optional<OwnSampling> sampling_;
   std::future<std::string> revision_;
   pid_t root_ = 0;
+  int64_t stepAtTick_ = 0;
+  bool stepsQuickly_ = false;
+  size_t lastRead_ = 0;
   Instant pruned_ = currentTime() - std::chrono::minutes(9);
   /// Empty while the command runs.
   JsonObject end_;
