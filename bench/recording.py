@@ -67,7 +67,8 @@ def measure_training(wrapper: list[str], variables: dict[str, str], rounds: int)
     ratios = []
     for number in range(rounds):
         # Each goes first in turn.
-        times = {bool(prefix): seconds(prefix) for prefix in (([], wrapper) if number % 2 else (wrapper, []))}
+        prefixes: list[list[str]] = [[], wrapper]
+        times = {bool(prefix): seconds(prefix) for prefix in prefixes[:: 1 if number % 2 else -1]}
         ratios.append(times[True] / times[False])
     error = statistics.stdev(ratios) / len(ratios) ** 0.5
     print(f"training loop: {statistics.median(ratios) - 1:+.2%} against the bare one (± {error:.2%}, {rounds} pairs)")

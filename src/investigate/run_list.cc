@@ -59,7 +59,8 @@ Json rowOfRecording(const Recording& recording, const Investigator& investigator
   const std::string file = recording.parts.front().pathOf("row.json");
   const std::string version =
       fmt::format("{} {} {}", INQUEST_VERSION, recording.parts.size(), formatRfc3339(recording.until()));
-  if (Json kept = parseJson(readRegularFile(file).value_or("")); textAt(kept, "of") == version && !recording.isLive())
+  if (const Json kept = parseJson(readRegularFile(file).value_or(""));
+      textAt(kept, "of") == version && !recording.isLive())
     return valueAt(kept, "row");
   const Json report = reportAsJson(soleReportOf(judgeRecording(investigator, recording)));
   const JsonObject row = ownRowOf(runDocumentOf(recording, recording.lastAttempt(), currentTime()), report);

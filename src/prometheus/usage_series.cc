@@ -52,8 +52,8 @@ Result<Json> queryBuckets(const ServiceClient& prometheus, const std::string& ra
                           .largestBody = size_t{128} << 20U});
 }
 
-template <typename KeyOf, typename Convert>
-void addBuckets(const Json& answer, Usage& grid, KeyOf keyOf, Convert convert) {
+void addBuckets(const Json& answer, Usage& grid, const std::function<SeriesKey(const Json& labels)>& keyOf,
+                const std::function<double(double)>& convert) {
   std::map<SeriesKey, std::map<int64_t, Point>> found;
   const int64_t buckets = (grid.to - grid.from) / grid.width;
   for (const Json& series : itemsAt(answer, "data.result")) {

@@ -39,6 +39,9 @@ bool hasKnownKeys(std::string_view text) {
                             R"("inquest.snapshot/)",
                             R"("looked_at")",
                             R"("inquest.look/)",
+                            R"("inquest.usage/)",
+                            R"("beside_scheduler")",
+                            R"("MinCPUsNode")",
                             R"("resultType")"});
 }
 

@@ -66,7 +66,7 @@ void RunNotes::readProgress(std::string_view lines, Instant now) {
 std::string RunNotes::ownMetric(std::string_view prefix, std::string_view name) {
   constexpr size_t kMostOwnMetrics = 100;
   constexpr size_t kLongestMetric = 100;
-  std::string metric = fmt::format("{}{}", prefix, shortened(printable(name), kLongestMetric));
+  const std::string metric = fmt::format("{}{}", prefix, shortened(printable(name), kLongestMetric));
   const bool isAnalysed = isOneOf(metric, {"phase.data", "phase.compute", "phase.checkpoint"});
   if (ownMetrics_.size() < kMostOwnMetrics) ownMetrics_.insert(metric);
   return isAnalysed || ownMetrics_.contains(metric) ? metric : "";

@@ -283,9 +283,9 @@ std::optional<Instant> judgeRecordedRun(Site& site, const Investigator& investig
     return due;
   }
   Investigation found = judgeRecording(investigator, recording);
-  Report& report = found.reports.front();
-  run.state = report.run.state;
-  saveRevision(site, run, std::move(found), revisionFor(run, report).value_or(run.revision + 1));
+  run.state = found.reports.front().run.state;
+  const int revision = revisionFor(run, found.reports.front()).value_or(run.revision + 1);
+  saveRevision(site, run, std::move(found), revision);
   // Judging a run that lives takes a twentieth of one core at most.
   return recording.isLive() ? currentTime() + std::max<Duration>(std::chrono::seconds(3), 20 * (currentTime() - now))
                             : due;

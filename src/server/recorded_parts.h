@@ -11,8 +11,8 @@ namespace inquest {
 Recording recordingOf(Site& site, const RunRecord& run);
 
 /// Appends what is new of `bytes`, which start at `offset` in the file, and answers with the file's size.
-HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const std::string& part,
-                       const std::string& file, uint64_t offset, std::string_view bytes);
+HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const std::string& id, const std::string& file,
+                       uint64_t offset, std::string_view bytes);
 
 /// Follows the runs that `inquest run` records in the server's own state folder.
 class LocalRunFinder {

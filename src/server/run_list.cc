@@ -11,14 +11,14 @@ namespace {
 Result<RunQuery> runQueryOf(const Query& query) {
   const auto text = [&](std::string_view name) { return fieldOf(query, name); };
   const auto after = query.contains("after") ? parseInteger(text("after")) : INT64_MAX;
-  const RunQuery asked{text("name"),      lowerCased(text("kind")),
-                       text("namespace"), text("pod"),
-                       text("user"),      text("scheduler"),
-                       text("state"),     instantAt(Json(text("since")), ""),
-                       after.value_or(0), instantAt(Json(text("until")), ""),
-                       text("q"),         text("project"),
-                       text("cause"),     text("node"),
-                       text("device"),    text("recipe")};
+  RunQuery asked{text("name"),      lowerCased(text("kind")),
+                 text("namespace"), text("pod"),
+                 text("user"),      text("scheduler"),
+                 text("state"),     instantAt(Json(text("since")), ""),
+                 after.value_or(0), instantAt(Json(text("until")), ""),
+                 text("q"),         text("project"),
+                 text("cause"),     text("node"),
+                 text("device"),    text("recipe")};
   if (query.contains("since") && !asked.since) return failure("since must be a time such as 2026-03-14T03:00:00Z");
   if (query.contains("until") && !asked.until) return failure("until must be a time such as 2026-03-14T03:00:00Z");
   if (!asked.state.empty() && !enumNamed<RunState>(asked.state))

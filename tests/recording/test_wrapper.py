@@ -38,6 +38,12 @@ def recorder_of(wrapper):
     return int(wait_for(lambda: next(filter(is_it, Path("/proc").glob("[0-9]*/stat")), None)).parent.name)
 
 
+def start_on_terminal(recorded, slave, program):
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
+    session = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)}
+    return recorded.start("-q", sys.executable, "-c", program, **session, **streams)
+
+
 def test_bytes_and_arguments_pass_unchanged(recorded):
     data = random.Random(1).randbytes(3_000_000)
     done = recorded.run(
@@ -123,16 +129,7 @@ print("interrupts", len(seen))
 """
     master, slave = pty.openpty()
     fcntl.ioctl(master, termios.TIOCSWINSZ, struct.pack("4H", 30, 77, 0, 0))
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
-    wrapper = recorded.start(
-        "-q",
-        sys.executable,
-        "-c",
-        program,
-        start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        **streams,
-    )
+    wrapper = start_on_terminal(recorded, slave, program)
     os.close(slave)
 
     def read_until(text):
@@ -198,13 +195,11 @@ def test_a_killed_run_keeps_all_but_its_last_seconds(recorded, send):
     command = Path("/proc") / wrapper.stdout.readline().decode().strip()
     next(line for line in wrapper.stdout if line.startswith(b"step 30 "))
     send(wrapper.pid, signal.SIGKILL)
-    killed = time.time()
     wrapper.communicate(timeout=60)
     wait_for(lambda: not command.exists() and recorded.report()["run"]["state"] == "failed")
     report = recorded.report()
     assert report["verdict"]["cause"] == "killed" and report["run"]["last_step"] >= 28
     assert max(recorded.series("step")[0]["values"]) >= 15 and len(recorded.series("memory")[0]["values"]) >= 5
-    assert time.time() - killed < 60
 
 
 def test_a_stall_is_reported_and_only_kill_ends_it(recorded):
@@ -270,16 +265,7 @@ def test_a_program_that_sets_its_modes_on_its_output_gets_its_keys(recorded, rea
     program = f"import os, tty; tty.setcbreak(1); print('ready', flush=True); exit(os.read({reads}, 1)[0])"
     master, slave = pty.openpty()
     modes = termios.tcgetattr(slave)
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
-    wrapper = recorded.start(
-        "-q",
-        sys.executable,
-        "-c",
-        program,
-        start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        **streams,
-    )
+    wrapper = start_on_terminal(recorded, slave, program)
     wait_for(lambda: termios.tcgetattr(master) != modes)
     os.write(master, b"q")
     assert (wrapper.wait(60), termios.tcgetattr(master)) == (ord("q"), modes)

@@ -17,7 +17,7 @@ class StoredSeries : public testing::Test {
   StoredSeries()
       : folder(std::filesystem::temp_directory_path() / ("inquest-series-" + std::to_string(std::random_device()()))),
         writer(PartWriter::create(folder / "run", {{"node", "gpu-1"}}, kStart).value()) {}
-  ~StoredSeries() override { std::filesystem::remove_all(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
 
   std::vector<Point> read(Instant from, Instant to, size_t buckets) const {
     Usage grid = gridOver(from, to, buckets);

@@ -95,7 +95,7 @@ class RunDocumentReader {
     log.look = Look{.time = instantAt(value_, "time").value_or(Instant()),
                     .runId = id,
                     .runUid = textAt(value_, "id"),
-                    .earlierAttempts = std::min(optionalIntAt(value_, "attempt").value_or(0), int{UINT16_MAX}),
+                    .earlierAttempts = std::min(optionalIntAt(value_, "attempt").value_or(0), UINT16_MAX),
                     .isFinal = textAt(value_, "live") != "true",
                     .stallAfter = std::chrono::years(10)};
     Workload& run = notes_.addWorkload(Scheduler::kNone, id, 1);

@@ -36,8 +36,8 @@ uint64_t folderSize(const std::string& path);
 
 template <typename Record>
 std::string_view bytesOfRecord(const Record& record) {
-  return {reinterpret_cast<const char*>(&record),
-          sizeof record};  // NOLINT(cppcoreguidelines-pro-type-reinterpret-cast)
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast)
+  return {reinterpret_cast<const char*>(&record), sizeof record};
 }
 
 /// A file of records of one size. A torn last one is left out.
