@@ -42,6 +42,14 @@ def test_every_route_of_the_contract_exists_and_needs_the_right_token(server):
         "/api/v1/runs/{id}": [401, 401, 404, 403],
         "/api/v1/runs/{id}/report": [401, 401, 404, 403],
         "/api/v1/runs/{id}/bundle": [401, 401, 404, 403],
+        "/api/v1/runs/{id}/details": [401, 401, 404, 403],
+        "/api/v1/runs/{id}/series": [401, 401, 404, 403],
+        "/api/v1/runs/{id}/logs": [401, 401, 404, 403],
+        "/api/v1/comparison": [401, 401, 400, 403],
+        "/api/v1/site": [401, 401, 200, 403],
+        "/api/v1/devices/{key}": [401, 401, 404, 403],
+        "/api/v1/nodes/{node}": [401, 401, 404, 403],
+        "/api/v1/parts/{part}/{file}": [401, 401, 403, 400],
         "/api/v1/nodes/{node}/reports/{id}": [401, 401, 403, 200],
         "/api/v1/nodes/{node}/logs/{pod}/{container}/{restart}": [401, 401, 403, 404],
     }
@@ -115,7 +123,7 @@ def test_a_store_from_a_later_version_or_a_damaged_one_is_left_as_it_is(tmp_path
     with Server(tmp_path) as server:
         store = server.state / "server/records.db"
     records = sqlite3.connect(store)
-    assert records.execute("PRAGMA user_version").fetchone() == (1,)
+    assert records.execute("PRAGMA user_version").fetchone() == (2,)
     records.execute("PRAGMA user_version = 99")
     records.close()
     for why in ("upgrade inquest", "not a database"):
