@@ -67,7 +67,10 @@ JobSampler::Job& JobSampler::startJob(const std::string& id, JsonObject facts, I
 }
 
 void JobSampler::askWish(Job& job, pid_t process, Instant now) const {
-  const auto variables = variablesOf(tree_, process, {"INQUEST_RECORD_RESOURCES"});
+  const auto variables = variablesOf(tree_, process, {"INQUEST_RECORD_RESOURCES", "KUBERNETES_SERVICE_HOST"});
+  // The kubelet gives that to a pod's programs, and not to what starts them.
+  if (!job.target.podUid.empty() && variables.empty()) return;
+  job.asked.insert(process);
   const auto wish = variables.find("INQUEST_RECORD_RESOURCES");
   if (wish == variables.end() || !isOneOf(lowerCased(wish->second), {"false", "no", "off", "0"})) return;
   job.isSampled = false;
@@ -137,15 +140,13 @@ void JobSampler::sampleJobs(NodeSampler& sampler, Instant now) {
   for (size_t index = 0; index < samples.size(); ++index) {
     Job& job = *sampled[index];
     for (const pid_t process : samples[index].processes) {
-      if (job.asked.size() == kMostAsked || job.asked.contains(process) ||
-          startsWithAny(tree_.text(fmt::format("/proc/{}/comm", process)), {"pause", "conmon", "runc", "crun"}))
-        continue;
-      job.asked.insert(process);
-      askWish(job, process, now);
+      if (job.asked.size() < kMostAsked && !job.asked.contains(process)) askWish(job, process, now);
     }
     // A pod's wish is not known until its program runs.
-    const bool mayYetDecline =
-        job.asked.empty() && (!samples[index].processes.empty() || now - job.start < std::chrono::seconds(5));
+    const std::vector<pid_t>& processes = samples[index].processes;
+    const auto isPause = [&](pid_t pid) { return tree_.text(fmt::format("/proc/{}/comm", pid)) == "pause"; };
+    if (job.asked.empty() && !processes.empty() && std::ranges::all_of(processes, isPause)) job.start = now;
+    const bool mayYetDecline = job.asked.empty() && now - job.start < std::chrono::seconds(30);
     if (job.isSampled && !mayYetDecline)
       writeSample(*job.writer, samples[index], now, [](const SeriesKey&) { return true; });
   }

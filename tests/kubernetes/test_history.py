@@ -23,6 +23,8 @@ def view(server, record, name):
 
 
 def charts_of(server, record):
+    # As the page does. It has the server read the logs again, which give the steps.
+    view(server, record, "report")
     return {chart["metric"]: chart for chart in view(server, record, "series")["charts"]}
 
 

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -62,6 +63,8 @@ class Wrapper {
   [[noreturn]] void run() {
     const Descriptor ended(eventfd(0, EFD_CLOEXEC));
     std::atomic<int> pumping = 0;
+    // The command's process is made while this one has no other thread, whose locks it would inherit.
+    forkCommand();
     std::vector<std::jthread> pumps = startPumps(ended, pumping);
     std::optional<TerminalMirror> mirror;
     for (const size_t index : {0U, 1U}) {
@@ -69,7 +72,7 @@ class Wrapper {
           isSameFile(STDIN_FILENO, static_cast<int>(index) + STDOUT_FILENO))
         mirror.emplace(relays_.at(index)->ownEnd());
     }
-    const bool hasStarted = start();
+    const bool hasStarted = releaseCommand();
     for (const std::unique_ptr<Relay>& relay : relays_) {
       if (relay) relay->closeCommandsEnd();
     }
@@ -121,14 +124,16 @@ class Wrapper {
 
   [[noreturn]] void runUnrecorded(const std::string& why) {
     say("this run is not recorded, and goes on: cannot start a thread or a process: " + why);
-    if (recorder_->pid() > 0 && kill(recorder_->pid(), SIGKILL) == 0) waitpid(recorder_->pid(), nullptr, 0);
+    for (const pid_t helper : {recorder_->pid(), command_}) {
+      if (helper > 0 && kill(helper, SIGKILL) == 0) waitpid(helper, nullptr, 0);
+    }
     execCommand(Descriptor());
   }
 
   [[noreturn]] void becomeCommand(pid_t wrapper, const Descriptor& failures) {
     // SIGKILL cannot be passed on.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != wrapper) _exit(kExitOwnError);
+    if (char mark = 0; getppid() != wrapper || read(failures.get(), &mark, 1) != 1) _exit(kExitOwnError);
     if (relays_[0]) dup2(relays_[0]->commandsEnd(), STDOUT_FILENO);
     if (const std::unique_ptr<Relay>& errors = relays_.at(sharesOutput_ ? 0 : 1); errors && !isClosed_[STDERR_FILENO])
       dup2(errors->commandsEnd(), STDERR_FILENO);
@@ -154,21 +159,24 @@ class Wrapper {
     _exit(isAbsent ? kExitNotFound : kExitCannotRun);
   }
 
-  /// False if the command could not be run.
-  bool start() {
+  /// It waits for `releaseCommand`.
+  void forkCommand() {
     std::array ends = {-1, -1};
-    std::ignore = pipe2(ends.data(), O_CLOEXEC);
-    const Descriptor failed(ends[0]);
-    {
-      const Descriptor failures(ends[1]);
-      const pid_t wrapper = getpid();
-      command_ = fork();
-      if (command_ == 0) becomeCommand(wrapper, failures);
-    }
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) runUnrecorded(lastSystemError());
+    commandLine_ = Descriptor(ends[0]);
+    const Descriptor theirs(ends[1]);
+    const pid_t wrapper = getpid();
+    command_ = fork();
+    if (command_ == 0) becomeCommand(wrapper, theirs);
     if (command_ < 0) runUnrecorded(lastSystemError());
+  }
+
+  /// False if the command could not be run.
+  bool releaseCommand() {
+    commandLine_.writeAll("x");
     recorder_->tell({{"type", "started"}, {"pid", command_}});
     char mark = 0;
-    return read(failed.get(), &mark, 1) != 1;
+    return read(commandLine_.get(), &mark, 1) != 1;
   }
 
   /// As a container's first process, it inherits every orphan.
@@ -259,6 +267,8 @@ class Wrapper {
   bool sharesOutput_ = false;
   std::array<std::unique_ptr<Relay>, 2> relays_;
   pid_t command_ = -1;
+  /// Starts the command, and tells whether that failed.
+  Descriptor commandLine_;
   std::optional<int> status_;
   bool wasInterrupted_ = false;
 };
