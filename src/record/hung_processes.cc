@@ -16,21 +16,6 @@
 namespace inquest {
 namespace {
 
-struct ProcessLine {
-  std::string state;
-  pid_t parent = 0;
-  std::string start;
-};
-
-ProcessLine processLineOf(pid_t pid) {
-  constexpr size_t kStartField = 19;
-  const std::string stat = SystemTree("").text(fmt::format("/proc/{}/stat", pid));
-  const auto fields = split(std::string_view(stat).substr(std::min(stat.rfind(") ") + 2, stat.size())), ' ');
-  if (fields.size() <= kStartField) return {};
-  return {std::string(fields[0]), static_cast<pid_t>(parseInteger(fields[1]).value_or(0)),
-          std::string(fields[kStartField])};
-}
-
 /// A write to a rank's pipe makes it dump.
 void collectFlightDumps(PartWriter& writer) {
   const std::string pipes(environmentVariable("TORCH_NCCL_DEBUG_INFO_PIPE_FILE"));
@@ -57,16 +42,7 @@ void collectFlightDumps(PartWriter& writer) {
 }  // namespace
 
 HungProcesses::HungProcesses(pid_t root) {
-  std::multimap<pid_t, pid_t> children;
-  for (const std::string& name : namesIn("/proc")) {
-    if (const auto pid = parseInteger(name)) children.emplace(processLineOf(static_cast<pid_t>(*pid)).parent, *pid);
-  }
-  for (std::vector<pid_t> next = {root}; root > 0 && !next.empty();) {
-    const pid_t pid = next.back();
-    next.pop_back();
-    if (!starts_.emplace(pid, processLineOf(pid).start).second) continue;
-    for (auto [child, last] = children.equal_range(pid); child != last; ++child) next.push_back(child->second);
-  }
+  if (root > 0) starts_ = ProcessTable(SystemTree("")).family({root}, {});
 }
 
 void HungProcesses::dump(const Settings& settings, PartWriter& writer) const {
@@ -77,8 +53,9 @@ void HungProcesses::dump(const Settings& settings, PartWriter& writer) const {
   const std::string spy = findProgram("py-spy", settings.path);
   for (const auto& [pid, start] : starts_) {
     const std::string program = tree.linkName(fmt::format("/proc/{}/exe", pid));
-    table += fmt::format("{} {} {} {}\n", pid, processLineOf(pid).state, tree.text(fmt::format("/proc/{}/wchan", pid)),
-                         program);
+    const std::string stat = tree.text(fmt::format("/proc/{}/stat", pid));
+    table += fmt::format("{} {} {} {}\n", pid, stat.substr(std::min(stat.rfind(") ") + 2, stat.size()), 1),
+                         tree.text(fmt::format("/proc/{}/wchan", pid)), program);
     if (!spy.empty() && program.starts_with("python") && spies.size() < kMostSpied)
       spies.push_back(Child::start({spy, "dump", "--nonblocking", "--pid", std::to_string(pid)}, {}));
   }
@@ -92,7 +69,7 @@ void HungProcesses::dump(const Settings& settings, PartWriter& writer) const {
 
 void HungProcesses::signalAll(int number) const {
   for (const auto& [pid, start] : starts_) {
-    if (!start.empty() && processLineOf(pid).start == start) kill(pid, number);
+    if (const auto now = processStatOf(SystemTree(""), pid); now && now->start == start) kill(pid, number);
   }
 }
 

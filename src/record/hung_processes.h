@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "model/settings.h"
+#include "node/usage/process_table.h"
 #include "store/recording/part_writer.h"
 
 namespace inquest {
@@ -19,8 +20,7 @@ class HungProcesses {
   void signalAll(int number) const;
 
  private:
-  /// By process, its start in ticks since the boot.
-  std::map<pid_t, std::string> starts_;
+  ProcessStarts starts_;
 };
 
 }  // namespace inquest
