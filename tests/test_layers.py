@@ -4,7 +4,7 @@ import re
 
 from program import ROOT
 
-OUTSIDE_SYSTEMS = ["node", "slurm", "kubernetes", "prometheus", "loki", "api"]
+OUTSIDE_SYSTEMS = ["node", "slurm", "kubernetes", "prometheus", "loki", "polyaxon", "notify", "api"]
 ROWS_FROM_BELOW = [
     ["base"],
     ["model"],

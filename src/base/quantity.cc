@@ -1,5 +1,6 @@
 #include "base/quantity.h"
 
+#include <charconv>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -52,6 +53,28 @@ std::string formatQuantity(double value, std::string_view unit) {
   if (!unit.empty()) text.append(" ").append(unit);
   std::ranges::replace(text, '_', ' ');
   return text;
+}
+
+std::optional<int64_t> parseBytes(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::string_view unit = text.substr(static_cast<size_t>(end - text.data()));
+  const bool isBinary = unit.size() == 2 && unit.back() == 'i';
+  const size_t power = unit.empty() ? 0 : std::string_view(isBinary ? " KMGTP" : " kMGTP").find(unit.front(), 1);
+  if (unit == "m") {
+    number /= 1000;
+  } else if (power == std::string_view::npos || (unit.size() > 1 && !isBinary)) {
+    return std::nullopt;
+  } else {
+    number *= std::pow(isBinary ? 1024.0 : 1000.0, static_cast<double>(power));
+  }
+  if (error != std::errc() || std::isnan(number) || number < 0 || number > 0x1p60) return std::nullopt;
+  return static_cast<int64_t>(std::ceil(number));
+}
+
+std::string formatBytes(int64_t bytes) {
+  const int64_t mebibytes = (bytes + (1 << 20) - 1) / (1 << 20);
+  return mebibytes % 1024 == 0 ? fmt::format("{}Gi", mebibytes / 1024) : fmt::format("{}Mi", mebibytes);
 }
 
 }  // namespace inquest

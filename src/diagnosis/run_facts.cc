@@ -55,6 +55,7 @@ Run describeRun(const RunLogs& logs, const std::vector<Attempt>& attempts, const
   if (attempts.size() > 1) run.attempt = judged.number;
   takeFromRecords(run, judged.records);
   run.start = judged.start;
+  run.firstStep = judged.progress.firstStep;
   run.lastStep = judged.progress.lastStep;
   run.stepsEpoch = judged.progress.stepsEpoch;
   run.lastLoss = judged.progress.lastLoss;

@@ -69,8 +69,8 @@ Result<Investigation> investigateFiles(const Request& request, ReadProgress& pro
 
 /// The server has more than the scheduler, unless the request needs the live run. Its absence costs only what it knew.
 Result<Investigation> investigateRun(const Request& request, TargetKind kind, ReadProgress& progress) {
-  const bool needsLiveRun =
-      request.memory != nullptr || !request.probe.empty() || !request.logs.empty() || request.attempt;
+  const bool needsLiveRun = request.memory != nullptr || !request.probe.empty() || !request.logs.empty() ||
+                            request.attempt || request.choice != AttemptChoice::kTelling;
   const bool asksServer = !request.settings.server.url.empty() && !request.targets.empty() && !needsLiveRun;
   auto recorded = asksServer || kind == TargetKind::kRun ? investigateRecord(request) : std::nullopt;
   if (recorded && *recorded) return std::move(**recorded);

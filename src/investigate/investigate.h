@@ -21,6 +21,14 @@ struct ReadProgress {
 
 class WatchMemory;
 
+/// Which attempt of a run is judged.
+enum class AttemptChoice : uint8_t {
+  /// The last that ended, unless a later one has got further.
+  kTelling,
+  kLatest,
+  kBeforeLatest
+};
+
 struct Request {
   /// None means the user's latest failed Slurm job.
   std::vector<std::string> targets;
@@ -45,6 +53,7 @@ struct Request {
   std::optional<Scheduler> scheduler;
   /// Set for each look of a watch.
   WatchMemory* memory = nullptr;
+  AttemptChoice choice = AttemptChoice::kTelling;
 };
 
 struct Investigation {

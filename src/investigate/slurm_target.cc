@@ -90,6 +90,8 @@ Result<Investigation> investigateJob(const JobAttempts& job, const Request& requ
   std::vector<const JobAttempt*> wanted(started.end() - std::min<ptrdiff_t>(std::ssize(started), kMostAttempts),
                                         started.end());
   if (wanted.empty()) wanted = {&job.back()};
+  if (request.choice == AttemptChoice::kLatest) wanted = {&job.back()};
+  if (request.choice == AttemptChoice::kBeforeLatest) wanted = {&job[job.size() - std::min<size_t>(job.size(), 2)]};
   if (request.attempt) {
     const auto found = std::ranges::find(job, *request.attempt, &JobAttempt::restarts);
     if (found == job.end())

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "base/result.h"
 #include "model/settings.h"
 
@@ -34,9 +35,46 @@ struct NodeStatus {
   bool countsAsHeld() const { return isOurs() || (isOut && reason.starts_with("NHC: inquest:")); }
 };
 
-enum class StepKind : uint8_t { kDrain, kChangeReason, kReboot, kResume };
+/// Grouped by what carries them out, which `systemOf` relies on.
+enum class StepKind : uint8_t {
+  kDrain,
+  kChangeReason,
+  kReboot,
+  kResume,
+  kTaintDevice,
+  kCordon,
+  kMoveTaint,
+  kUntaintDevice,
+  kUncordon,
+  kEvict,
+  kRestartPod,
+  kRepair,
+  kReplaceNode,
+  kCreate,
+  kWithdraw,
+  kStart,
+  kResize,
+  kRequeue,
+  kUpdateJob,
+  kSubmit,
+  kReleaseJob,
+  kResumeRun,
+  kRestartRun
+};
 constexpr auto namesOf(StepKind /*tag*/) {
-  return std::to_array<std::string_view>({"drain", "change_reason", "reboot", "resume"});
+  return std::to_array<std::string_view>(
+      {"drain",        "change_reason",  "reboot",      "resume",     "taint_device", "cordon",
+       "move_taint",   "untaint_device", "uncordon",    "evict",      "restart_pod",  "repair",
+       "replace_node", "create",         "withdraw",    "start",      "resize",       "requeue",
+       "update_job",   "submit",         "release_job", "resume_run", "restart_run"});
+}
+
+enum class StepSystem : uint8_t { kSlurmNodes, kCapacity, kWorkloads, kSlurmJobs, kPolyaxon };
+constexpr StepSystem systemOf(StepKind kind) {
+  if (kind <= StepKind::kResume) return StepSystem::kSlurmNodes;
+  if (kind <= StepKind::kReplaceNode) return StepSystem::kCapacity;
+  if (kind <= StepKind::kResize) return StepSystem::kWorkloads;
+  return kind <= StepKind::kReleaseJob ? StepSystem::kSlurmJobs : StepSystem::kPolyaxon;
 }
 
 struct Step {
@@ -49,11 +87,18 @@ struct Step {
   std::string key;
   /// An operator overrules the evidence and the limits, but never another's drain.
   bool forced = false;
+  /// What it changes, if that is not the node itself: a device, "job/train-r1-4be02", "slurm/4182".
+  std::string subject;
+  /// Whatever else carrying it out takes. It is stored, so it holds no secret.
+  Json data;
+  /// The plan goes on if this one is refused or fails.
+  bool isOptional = false;
 };
 
-enum class StepResult : uint8_t { kPlanned, kObserved, kStarted, kDone, kUnneeded, kRefused, kFailed };
+enum class StepResult : uint8_t { kPlanned, kObserved, kStarted, kDone, kUnneeded, kRefused, kFailed, kWaiting };
 constexpr auto namesOf(StepResult /*tag*/) {
-  return std::to_array<std::string_view>({"planned", "observed", "started", "done", "unneeded", "refused", "failed"});
+  return std::to_array<std::string_view>(
+      {"planned", "observed", "started", "done", "unneeded", "refused", "failed", "waiting"});
 }
 
 struct StepOutcome {
@@ -67,6 +112,13 @@ struct PlannedStep {
   StepOutcome outcome;
 };
 
+/// One way in which a resubmission differs from its original. An empty side is absent.
+struct Change {
+  std::string what;
+  std::string from;
+  std::string to;
+};
+
 struct Plan {
   std::string target;
   std::string summary;
@@ -74,6 +126,16 @@ struct Plan {
   std::string refusal;
   bool applied = false;
   std::vector<PlannedStep> steps;
+  /// The verdict that it rests on, if it is a run's.
+  std::string run;
+  int revision = 0;
+  std::vector<Change> changes;
+  /// Advice, and commands that inquest never runs itself.
+  std::vector<std::string> notes;
+  /// The target that a retry makes or revives, once that is known.
+  std::string followUp;
+  /// Policy may propose it, but not carry it out unasked.
+  bool needsPerson = false;
 };
 
 struct JournalEntry {
@@ -85,10 +147,29 @@ struct JournalEntry {
   std::string reason;
   std::string detail;
   std::string key;
-  /// "hook", or a person's login.
+  /// "hook", "serve", or a person's login.
   std::string actor;
+  std::string subject;
+  std::string run;
+  int revision = 0;
+  std::string incident;
+  std::string approver;
 
   auto operator<=>(const JournalEntry&) const = default;
+};
+
+/// Where the steps of plans are written down, before and after each.
+class Journal {
+ public:
+  Journal() = default;
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  virtual ~Journal() = default;
+
+  /// `plan` is as it stands with this entry, for whoever must go on with it after a crash.
+  virtual Result<void> note(const JournalEntry& entry, const Plan& plan) = 0;
+  /// The oldest first.
+  virtual std::vector<JournalEntry> since(Instant time) = 0;
 };
 
 struct Silence {

@@ -41,6 +41,7 @@ struct Placement {
 };
 
 struct Progress {
+  std::optional<int64_t> firstStep;
   std::optional<int64_t> lastStep;
   /// The epoch, if `lastStep` counts from its start.
   std::optional<double> stepsEpoch;

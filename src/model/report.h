@@ -31,6 +31,7 @@ struct Run {
   std::optional<int> attempt;
   std::optional<Instant> start;
   std::optional<Instant> end;
+  std::optional<int64_t> firstStep;
   std::optional<int64_t> lastStep;
   std::optional<double> stepsEpoch;
   std::optional<double> lastLoss;

@@ -75,6 +75,42 @@ struct HookSettings {
 struct Limits {
   int heldPercent = 10;
   int actionsPerHour = 20;
+  int retriesPerRun = 3;
+  /// Of one namespace, or one user of Slurm.
+  int retriesPerHour = 20;
+};
+
+enum class PolicyMode : uint8_t { kObserve, kPropose, kAct };
+constexpr auto namesOf(PolicyMode /*tag*/) { return std::to_array<std::string_view>({"observe", "propose", "act"}); }
+
+/// An empty list matches all.
+struct PolicyRule {
+  std::vector<Cause> causes;
+  /// Namespaces and partitions.
+  std::vector<std::string> namespaces;
+  std::vector<std::string> partitions;
+  PolicyMode mode = PolicyMode::kObserve;
+};
+
+struct PolicySettings {
+  PolicyMode mode = PolicyMode::kObserve;
+  /// The first that matches counts.
+  std::vector<PolicyRule> rules;
+  bool retry = false;
+  bool evict = false;
+  bool repair = false;
+  /// How long a hold's check must pass before the server lifts it. Nothing for never.
+  std::optional<Duration> releaseAfter;
+};
+
+struct RetrySettings {
+  int memoryPercent = 50;
+  /// Before a run's second retry, and twice as long before each later one.
+  Duration backoff = std::chrono::minutes(1);
+  Duration rungWait = std::chrono::minutes(5);
+  Duration scaleUpWait = std::chrono::minutes(15);
+  Duration queueAlert = std::chrono::hours(2);
+  Duration verifyFor = std::chrono::hours(24);
 };
 
 struct AgentSettings {
@@ -111,6 +147,20 @@ struct ServiceSettings {
   Command tokenCommand;
   std::string tenant;
   std::string caFile;
+};
+
+/// A site's way to reset, reboot or replace a machine.
+struct RepairSettings {
+  Command command;
+  ServiceSettings webhook;
+  bool karpenter = false;
+  Duration timeout = std::chrono::minutes(2);
+};
+
+struct NotificationSettings {
+  ServiceSettings webhook;
+  ServiceSettings slack;
+  ServiceSettings alertmanager;
 };
 
 /// A PromQL query whose answer joins each run's timeline.
@@ -150,12 +200,16 @@ struct AccessToken {
   /// With neither of these, it reads every run.
   std::vector<std::string> namespaces;
   std::string user;
+  /// For the journal.
+  std::string name;
 };
 
 struct ServeSettings {
   std::string listen = "127.0.0.1:9876";
   std::string tlsCertificate;
   std::string tlsKey;
+  /// Where people reach the dashboard, for links.
+  std::string url;
   /// With none, whichever is in reach.
   std::vector<Scheduler> schedulers;
   std::vector<std::string> namespaces;
@@ -199,6 +253,11 @@ struct Settings {
   LokiQueries lokiQueries;
   ServiceSettings server;
   ServeSettings serve;
+  PolicySettings policy;
+  RetrySettings retry;
+  RepairSettings repair;
+  NotificationSettings notifications;
+  ServiceSettings polyaxon;
 };
 
 }  // namespace inquest

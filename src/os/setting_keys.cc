@@ -94,8 +94,10 @@ AccessToken accessTokenOf(const SettingValue& item) {
       if (token.namespaces.empty()) value.reject("name at least one, or leave the key out to allow all");
     } else if (key == "user") {
       token.user = value.text();
+    } else if (key == "name") {
+      token.name = value.text();
     } else {
-      value.reject("unknown key; the keys here are token, token_file, scope, node, namespaces, user");
+      value.reject("unknown key; the keys here are token, token_file, scope, node, namespaces, user, name");
     }
   }
   if (token.token.empty() == token.file.empty()) item.reject("each needs either a token or a token_file");
@@ -138,6 +140,42 @@ void applySiteSeries(const SettingValue& value, Settings& settings) {
 void applyTpuPorts(const SettingValue& value, Settings& settings) {
   settings.record.tpuPorts.clear();
   for (const SettingValue& item : value.items()) settings.record.tpuPorts.push_back(item.number(1, UINT16_MAX));
+}
+
+std::vector<Cause> causesOf(const SettingValue& value) {
+  std::vector<Cause> causes;
+  for (const SettingValue& item : value.items()) {
+    const auto domain = enumNamed<Domain>(item.text());
+    if (!domain) causes.push_back(item.choice<Cause>());
+    for (const std::string_view name : namesOf(Cause())) {
+      if (const Cause cause = enumNamed<Cause>(name).value_or(Cause()); domainOf(cause) == domain)
+        causes.push_back(cause);
+    }
+  }
+  return causes;
+}
+
+void applyPolicyRules(const SettingValue& value, Settings& settings) {
+  for (const SettingValue& item : value.items()) {
+    PolicyRule& rule = settings.policy.rules.emplace_back();
+    bool hasMode = false;
+    for (const auto& [key, field] : item.members()) {
+      if (key != "mode" && field.items().empty()) field.reject("name at least one, or leave the key out to match all");
+      if (key == "causes") {
+        rule.causes = causesOf(field);
+      } else if (key == "namespaces") {
+        rule.namespaces = textsOf(field);
+      } else if (key == "partitions") {
+        rule.partitions = textsOf(field);
+      } else if (key == "mode") {
+        rule.mode = field.choice<PolicyMode>();
+        hasMode = true;
+      } else {
+        field.reject("unknown key; the keys here are causes, namespaces, partitions, mode");
+      }
+    }
+    if (!hasMode) item.reject("each needs a mode");
+  }
 }
 
 using V = const SettingValue&;
@@ -215,7 +253,42 @@ constexpr auto kSettingKeys = std::to_array<SettingKey>({
     {"serve.proxy_user_header", [](V v, S s) { s.serve.proxyUserHeader = v.word(); }},
     {"serve.proxy_groups_header", [](V v, S s) { s.serve.proxyGroupsHeader = v.word(); }},
     {"serve.admin_groups", [](V v, S s) { s.serve.adminGroups = textsOf(v); }},
-    {"serve.schedulers", applySchedulers},
+    {"policy.rules", applyPolicyRules, false},
+{"limits.retries_per_run", [](V v, S s) { s.limits.retriesPerRun = v.number(0, 1000); }},
+{"limits.retries_per_hour", [](V v, S s) { s.limits.retriesPerHour = v.number(0, 100'000); }},
+{"policy.mode", [](V v, S s) { s.policy.mode = v.choice<PolicyMode>(); }},
+{"policy.retry", [](V v, S s) { s.policy.retry = v.flag(); }},
+{"policy.evict", [](V v, S s) { s.policy.evict = v.flag(); }},
+{"policy.repair", [](V v, S s) { s.policy.repair = v.flag(); }},
+{"policy.release_after", [](V v, S s) { s.policy.releaseAfter = v.span(); }},
+{"retry.memory_percent", [](V v, S s) { s.retry.memoryPercent = v.number(1, 1000); }},
+{"retry.backoff", [](V v, S s) { s.retry.backoff = v.span(); }},
+{"retry.rung_wait", [](V v, S s) { s.retry.rungWait = v.span(); }},
+{"retry.scale_up_wait", [](V v, S s) { s.retry.scaleUpWait = v.span(); }},
+{"retry.queue_alert", [](V v, S s) { s.retry.queueAlert = v.span(); }},
+{"retry.verify_for", [](V v, S s) { s.retry.verifyFor = v.span(); }},
+{"repair.command", [](V v, S s) { s.repair.command = v.command(); }},
+{"repair.karpenter", [](V v, S s) { s.repair.karpenter = v.flag(); }},
+{"repair.timeout", [](V v, S s) { s.repair.timeout = v.span(); }},
+{"serve.url", [](V v, S s) { s.serve.url = v.text(); }},
+{"repair.url", [](V v, S s) { s.repair.webhook.url = v.text(); }},
+{"repair.token", [](V v, S s) { s.repair.webhook.token = v.text(); }},
+{"repair.token_file", [](V v, S s) { s.repair.webhook.tokenFile = v.text(); }},
+{"repair.ca_file", [](V v, S s) { s.repair.webhook.caFile = v.text(); }},
+{"notifications.webhook_url", [](V v, S s) { s.notifications.webhook.url = v.text(); }},
+{"notifications.webhook_token", [](V v, S s) { s.notifications.webhook.token = v.text(); }},
+{"notifications.webhook_token_file", [](V v, S s) { s.notifications.webhook.tokenFile = v.text(); }},
+{"notifications.webhook_ca_file", [](V v, S s) { s.notifications.webhook.caFile = v.text(); }},
+{"notifications.alertmanager_url", [](V v, S s) { s.notifications.alertmanager.url = v.text(); }},
+{"notifications.alertmanager_token", [](V v, S s) { s.notifications.alertmanager.token = v.text(); }},
+{"notifications.alertmanager_token_file", [](V v, S s) { s.notifications.alertmanager.tokenFile = v.text(); }},
+{"notifications.alertmanager_ca_file", [](V v, S s) { s.notifications.alertmanager.caFile = v.text(); }},
+{"polyaxon.url", [](V v, S s) { s.polyaxon.url = v.text(); }},
+{"polyaxon.token", [](V v, S s) { s.polyaxon.token = v.text(); }},
+{"polyaxon.token_file", [](V v, S s) { s.polyaxon.tokenFile = v.text(); }},
+{"polyaxon.ca_file", [](V v, S s) { s.polyaxon.caFile = v.text(); }},
+{"notifications.slack_url", [](V v, S s) { s.notifications.slack.url = v.text(); }},
+{"serve.schedulers", applySchedulers},
     {"serve.tokens", applyTokens, false},
     {"prometheus.url", [](V v, S s) { s.prometheus.url = v.text(); }},
     {"prometheus.token", [](V v, S s) { s.prometheus.token = v.text(); }},

@@ -106,8 +106,10 @@ void ProgressTracker::noteLatest(const Track& track, const ProgressLine& progres
   if (progress.fromBar) {
     if (progress.step != track.bar.step || progress.step == 0) return;
     barStep_ = progress.step;
+    if (!firstBarStep_) firstBarStep_ = barStep_;
   } else if (progress.step) {
     summary_.lastStep = progress.step;
+    if (!summary_.firstStep) summary_.firstStep = progress.step;
     summary_.reachedTotal = progress.step == progress.totalSteps && !progress.epoch;
   }
   if (progress.stepSeconds) summary_.stepSeconds = progress.stepSeconds;
@@ -136,6 +138,7 @@ Advance ProgressTracker::advanceOf(uint64_t process, std::optional<int> rank, ui
 Progress ProgressTracker::summary() const {
   Progress progress = summary_;
   if (!progress.lastStep) progress.lastStep = barStep_;
+  if (!progress.firstStep) progress.firstStep = firstBarStep_;
   if (announced_ && reportsSinceAnnouncement_ >= Advance::kPerStep) progress.checkpoint = announced_;
   return progress;
 }

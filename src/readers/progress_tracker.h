@@ -72,6 +72,7 @@ class ProgressTracker {
   Position furthestSteps_;
   Position furthestBar_;
   Progress summary_;
+  std::optional<int64_t> firstBarStep_;
   std::optional<int64_t> barStep_;
   std::optional<Checkpoint> announced_;
   uint64_t reportsSinceAnnouncement_ = 0;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "base/result.h"
 #include "readers/document.h"
 
 namespace inquest {
@@ -25,6 +26,9 @@ using DocumentSink = std::function<void(const JsonDocument&)>;
 // before the damage, notes a gap, and returns false.
 bool splitJson(std::string_view text, size_t offset, Notes& notes, const DocumentSink& sink);
 bool splitYaml(std::string_view text, size_t offset, Notes& notes, const DocumentSink& sink);
+
+/// One small document, whose scalars all come out as texts.
+Result<Json> parseYaml(std::string_view text);
 
 constexpr size_t kDeepestDocument = 64;
 

@@ -51,6 +51,15 @@ bool readYamlPart(std::string_view part, uint64_t firstLine, Notes& notes, const
 
 }  // namespace
 
+Result<Json> parseYaml(std::string_view text) {
+  try {
+    size_t budget = text.size() + 1;
+    return jsonOf(YAML::Load(std::string(text)), 0, budget);
+  } catch (const YAML::Exception& error) {
+    return failure("line " + std::to_string(std::max(error.mark.line, 0) + 1) + ": " + error.msg);
+  }
+}
+
 bool splitYaml(std::string_view text, size_t offset, Notes& notes, const DocumentSink& sink) {
   bool whole = true;
   auto line = 1 + static_cast<uint64_t>(std::ranges::count(text.substr(0, offset), '\n'));

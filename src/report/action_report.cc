@@ -1,5 +1,7 @@
 #include "report/action_report.h"
 
+#include <span>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -17,20 +19,34 @@ std::string commandLineOf(const Command& command) {
   return line;
 }
 
+std::string placeOf(const std::string& node, const std::string& subject) {
+  return node.empty() || subject.empty() ? node + subject : fmt::format("{} on {}", subject, node);
+}
+
+void writeChanges(TextPage& page, const std::vector<Change>& changes) {
+  if (!changes.empty()) page.paragraph().write("Changes", Ink::kBold).endLine();
+  for (const auto& [what, from, to] : changes) {
+    page.tab(2).write(what).endLine();
+    if (!from.empty()) page.tab(4).write("- " + from, Ink::kRed).endLine();
+    if (!to.empty()) page.tab(4).write("+ " + to, Ink::kGreen).endLine();
+  }
+}
+
 Json plannedStepJson(const PlannedStep& planned) {
   const Step& step = planned.step;
   return JsonObject{{"action", nameOf(step.kind)},
-                    {"node", step.node},
+                    {"node", orNull(step.node)},
+                    {"subject", orNull(step.subject)},
                     {"reason", orNull(step.reason)},
                     {"why", step.why},
                     {"key", step.key},
-                    {"command", commandLineOf(planned.command)},
+                    {"command", orNull(commandLineOf(planned.command))},
                     {"result", nameOf(planned.outcome.result)},
                     {"detail", orNull(planned.outcome.detail)}};
 }
 
 void writeJournalEntry(TextPage& page, const JournalEntry& entry) {
-  page.tab(2).write(fmt::format("{}  {}  ", dateAndClock(entry.time), entry.node));
+  page.tab(2).write(fmt::format("{}  {}  ", dateAndClock(entry.time), placeOf(entry.node, entry.subject)));
   page.wrap(fmt::format("{} {} by {}: {}{}{}", entry.action, nameOf(entry.result), entry.actor, entry.reason,
                         entry.reason.empty() || entry.detail.empty() ? "" : "; ", entry.detail))
       .endLine();
@@ -39,44 +55,68 @@ void writeJournalEntry(TextPage& page, const JournalEntry& entry) {
 }  // namespace
 
 Json planAsJson(const Plan& plan) {
-  return JsonObject{{"schema", "inquest.plan/v1"},     {"target", plan.target},
-                    {"applied", plan.applied},         {"summary", orNull(plan.summary)},
-                    {"refusal", orNull(plan.refusal)}, {"steps", jsonArray(plan.steps, plannedStepJson)}};
+  const auto changeJson = [](const Change& change) {
+    return JsonObject{{"what", change.what}, {"from", orNull(change.from)}, {"to", orNull(change.to)}};
+  };
+  return JsonObject{{"schema", "inquest.plan/v1"},
+                    {"target", plan.target},
+                    {"applied", plan.applied},
+                    {"summary", orNull(plan.summary)},
+                    {"refusal", orNull(plan.refusal)},
+                    {"steps", jsonArray(plan.steps, plannedStepJson)},
+                    {"run", orNull(plan.run)},
+                    {"revision", plan.revision == 0 ? Json() : Json(plan.revision)},
+                    {"changes", jsonArray(plan.changes, changeJson)},
+                    {"notes", jsonArray(plan.notes, std::identity())},
+                    {"follow_up", orNull(plan.followUp)}};
 }
 
 std::string planAsText(const Plan& plan, TextStyle style) {
   TextPage page(style);
   if (!plan.summary.empty()) page.wrap(plan.summary).endLine();
   if (!plan.refusal.empty()) page.write("Refused  ", Ink::kRed).wrap(plan.refusal).endLine();
+  writeChanges(page, plan.changes);
   for (const auto& [step, command, outcome] : plan.steps) {
     page.paragraph()
-        .write(fmt::format("{} {}", nameOf(step.kind), step.node), Ink::kBold)
+        .write(fmt::format("{} {}", nameOf(step.kind), placeOf(step.node, step.subject)), Ink::kBold)
         .write(": ")
         .wrap(step.why)
         .endLine();
-    page.tab(2).write(commandLineOf(command), Ink::kCyan).endLine().paragraph();
-    if (outcome.result == StepResult::kPlanned) {
-      page.write("Nothing was changed. Add --apply to do this.").endLine();
-    } else {
-      const bool isWell = outcome.result == StepResult::kDone || outcome.result == StepResult::kUnneeded;
-      page.write(nameOf(outcome.result), isWell ? Ink::kGreen : Ink::kRed)
-          .write(outcome.detail.empty() ? "" : ": ")
-          .wrap(outcome.detail)
-          .endLine();
-    }
+    if (!command.empty()) page.tab(2).write(commandLineOf(command), Ink::kCyan).endLine();
+    if (outcome.result == StepResult::kPlanned) continue;
+    const bool isWell = outcome.result == StepResult::kDone || outcome.result == StepResult::kUnneeded;
+    page.tab(2)
+        .write(nameOf(outcome.result), isWell ? Ink::kGreen : Ink::kRed)
+        .write(outcome.detail.empty() ? "" : ": ")
+        .wrap(outcome.detail)
+        .endLine();
   }
+  for (const std::string& note : plan.notes) {
+    // Its further lines are for pasting, and so are not wrapped.
+    const auto lines = split(note, '\n');
+    page.paragraph().wrap(lines.front()).endLine();
+    for (const std::string_view line : std::span(lines).subspan(1)) page.tab(2).write(line, Ink::kCyan).endLine();
+  }
+  const auto isPlanned = [](const PlannedStep& step) { return step.outcome.result == StepResult::kPlanned; };
+  if (!plan.applied && std::ranges::any_of(plan.steps, isPlanned))
+    page.paragraph().write("Nothing was changed. Add --apply to do this.").endLine();
   return page.finish();
 }
 
 JsonObject journalEntryJson(const JournalEntry& entry) {
   return {{"time", formatRfc3339(entry.time)},
-          {"node", entry.node},
+          {"node", orNull(entry.node)},
           {"action", entry.action},
           {"result", nameOf(entry.result)},
           {"reason", orNull(entry.reason)},
           {"detail", orNull(entry.detail)},
           {"key", orNull(entry.key)},
-          {"actor", entry.actor}};
+          {"actor", entry.actor},
+          {"subject", orNull(entry.subject)},
+          {"run", orNull(entry.run)},
+          {"revision", entry.revision == 0 ? Json() : Json(entry.revision)},
+          {"incident", orNull(entry.incident)},
+          {"approver", orNull(entry.approver)}};
 }
 
 JsonObject silenceJson(const std::string& node, const Silence& silence) {

@@ -34,6 +34,7 @@ JsonObject runJson(const Run& run) {
           {"model_revision", orNull(run.modelRevision)},
           {"start", orNull(run.start)},
           {"end", orNull(run.end)},
+          {"first_step", orNull(run.firstStep)},
           {"last_step", orNull(run.lastStep)},
           {"last_loss", orNull(run.lastLoss)},
           {"step_seconds", orNull(run.stepSeconds)},

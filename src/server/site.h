@@ -6,6 +6,7 @@
 
 #include "kubernetes/discovery.h"
 #include "os/settings_file.h"
+#include "store/incident_store.h"
 #include "store/record_store.h"
 #include "store/run_folder.h"
 
@@ -67,6 +68,7 @@ class Site {
   /// It shows made-up runs, to anyone.
   bool isDemo = false;
   RecordStore store;
+  IncidentStore incidents{store.database()};
   Bell logsWanted;
   std::atomic<uint64_t> judgements = 0;
   /// Calls to the cluster are being cut short, so nothing that rests on them may be saved.

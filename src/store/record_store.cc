@@ -47,6 +47,20 @@ CREATE INDEX places_by_node ON places (node);
 CREATE INDEX places_by_device ON places (device) WHERE device != '';
 INSERT OR IGNORE INTO places SELECT run, node, '' FROM pods WHERE node != '';
 INSERT OR IGNORE INTO places SELECT runs.id, value, '' FROM runs, json_each(runs.root, '$.nodes') WHERE scheduler = 'slurm'
+)sql",
+                                                              R"sql(
+CREATE TABLE incidents (
+  number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, opened INTEGER NOT NULL,
+  run TEXT NOT NULL, follow_up_run TEXT, node TEXT, device TEXT, state TEXT, due INTEGER, body TEXT NOT NULL);
+CREATE INDEX incidents_by_due ON incidents (due) WHERE due IS NOT NULL;
+CREATE INDEX incidents_by_run ON incidents (run);
+CREATE INDEX incidents_by_follow_up ON incidents (follow_up_run);
+CREATE INDEX incidents_by_node ON incidents (node);
+CREATE INDEX incidents_by_state ON incidents (state);
+CREATE TABLE journal (
+  number INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, incident TEXT NOT NULL, entry TEXT NOT NULL);
+CREATE INDEX journal_by_incident ON journal (incident);
+CREATE INDEX journal_by_time ON journal (time)
 )sql"});
 
 int numberInRow(const Json& row, std::string_view column) {

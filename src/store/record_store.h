@@ -15,6 +15,8 @@ class RecordStore {
 
   void transact(const std::function<void()>& work, bool isDurable = false) { database_.transact(work, isDurable); }
 
+  Database& database() { return database_; }
+
   /// Does nothing if it is known.
   void addRun(const RunRecord& run, std::optional<Instant> due);
   std::optional<RunRecord> run(const std::string& id);

@@ -57,7 +57,12 @@ std::optional<JournalEntry> journalEntryOf(const Json& json) {
                       textAt(json, "reason"),
                       textAt(json, "detail"),
                       textAt(json, "key"),
-                      textAt(json, "actor")};
+                      textAt(json, "actor"),
+                      textAt(json, "subject"),
+                      textAt(json, "run"),
+                      static_cast<int>(std::clamp<int64_t>(integerAt(json, "revision").value_or(0), 0, INT32_MAX)),
+                      textAt(json, "incident"),
+                      textAt(json, "approver")};
 }
 
 Json memoryAsJson(const NodeMemory& memory) {

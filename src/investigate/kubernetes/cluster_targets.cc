@@ -10,6 +10,7 @@
 #include "kubernetes/object_facts.h"
 #include "kubernetes/past.h"
 #include "os/machine.h"
+#include "os/stop_signal.h"
 
 namespace inquest {
 namespace {
@@ -94,11 +95,15 @@ void addPodsWithBadDevices(const Cluster& cluster, const std::string& node, Work
   }
 }
 
-}  // namespace
+/// A container that restarts in place can do so between the reading of its status and that of its log.
+bool mayHaveRestartedMeanwhile(const WorkloadObjects& objects) {
+  return std::ranges::any_of(objects.pods, [](const PodRecord& record) {
+    return !record.isGone && !podHasEnded(record.pod) &&
+           std::ranges::any_of(logsOfPod(record.pod), [](const LogName& log) { return log.ended.has_value(); });
+  });
+}
 
-Result<Investigation> investigateWorkload(const Request& request) {
-  WatchMemory once;
-  WatchMemory& memory = request.memory == nullptr ? once : *request.memory;
+Result<Investigation> lookAtWorkload(const Request& request, WatchMemory& memory, bool& isUnsteady) {
   const std::string word = request.selector.empty() ? request.targets.front() : "pod/";
   const auto opened = clusterFor(request, memory);
   const auto investigator = Investigator::make(request);
@@ -124,13 +129,32 @@ Result<Investigation> investigateWorkload(const Request& request) {
   if (request.memory != nullptr) memory.remember(*objects);
   const bool hasEnded = workloadHasEnded(*objects, now);
   const Json root = objects->root;
-  const auto inquiry = triageWorkload(cluster, **investigator, std::move(*objects), std::move(nodeGaps),
-                                      {.logs = request.memory, .volumes = &memory.volumes}, now);
+  isUnsteady = mayHaveRestartedMeanwhile(*objects);
+  const auto inquiry =
+      triageWorkload(cluster, **investigator, std::move(*objects), std::move(nodeGaps),
+                     {.logs = request.memory, .volumes = &memory.volumes, .choice = request.choice}, now);
   addHistory(*inquiry, {}, request.settings, now);
   Investigation found = inquiry->conclude();
   found.hasEnded = hasEnded;
   if (!request.anonymizes) pointToOwner(root, found.reports.front());
   return found;
+}
+
+}  // namespace
+
+Result<Investigation> investigateWorkload(const Request& request) {
+  constexpr int kMostLooks = 3;
+  WatchMemory once;
+  WatchMemory& memory = request.memory == nullptr ? once : *request.memory;
+  for (int looks = 1;; ++looks) {
+    bool isUnsteady = false;
+    auto found = lookAtWorkload(request, memory, isUnsteady);
+    if (!found || !isUnsteady || looks == kMostLooks || !request.probe.empty() ||
+        found->reports.front().verdict.cause != Cause::kNoEvidence)
+      return found;
+    // The kubelet brings the status up to date about once a second.
+    pauseFor(std::chrono::milliseconds(1200), {});
+  }
 }
 
 Result<Investigation> investigateClusterNode(const Request& request, const std::string& node) {

@@ -297,10 +297,10 @@ std::unique_ptr<Inquiry> triageWorkload(const Cluster& cluster, const Investigat
   const Report& present = current.readPods(/*isCurrent=*/true, attempts.replacements);
   std::vector<Json> earlierPods;
   std::ranges::transform(attempts.earlier, std::back_inserter(earlierPods), &PodRecord::pod);
-  if (!attempts.earlier.empty()) {
+  if (!attempts.earlier.empty() && recollection.choice != AttemptChoice::kLatest) {
     AttemptTriage earlier(cluster, investigator, objects, std::move(attempts.earlier), recollection, now);
     const Report& past = earlier.readPods(/*isCurrent=*/false, attempts.replacements - 1);
-    if (!supersedes(present, past)) {
+    if (recollection.choice == AttemptChoice::kBeforeLatest || !supersedes(present, past)) {
       earlier.inquiry->look["other_attempts"] = asOtherAttempt(present, "Its replacement");
       earlier.walkOn(nodeGaps);
       earlier.comparePlacement({});

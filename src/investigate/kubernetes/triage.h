@@ -20,6 +20,7 @@ struct Recollection {
   std::function<std::vector<Json>(const Json& pod)> earlierPods;
   /// The evidence is collected with more rights than its reader has.
   bool isForOwner = false;
+  AttemptChoice choice = AttemptChoice::kTelling;
 };
 
 /// Walks the triage order for one run, and stops at the root cause. `objects` must have its nodes; `nodeGaps` say what

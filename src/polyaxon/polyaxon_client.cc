@@ -1,0 +1,1 @@
+namespace inquest {}  // namespace inquest

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "execute/plan_runner.h"
+#include "model/incident.h"
+#include "server/site.h"
+
+// The server's dealings with capacity. What policy allows, and when, is the remediator's to say.
+namespace inquest {
+
+/// Opens an incident for the fault, unless it has one, is held out already, or a person has acknowledged it.
+void noteFault(Site& site, const Fault& fault, const std::string& space);
+
+/// After a run's new revision with a verdict of hardware or platform: notes the fault, if it is proven.
+void noteFaultOfRun(Site& site, const RunRecord& run);
+
+/// The plan of an incident of a fault or a release, as things stand now. It has no steps and no refusal if nothing is
+/// left to do, and then its summary says why.
+Plan planForCapacity(Site& site, const Incident& incident, const Acting& acting);
+
+/// Called about once a second: notes the faults that nodes show with no run, keeps the holds in place, and opens the
+/// releases that are due. It paces its own calls to the schedulers.
+class CapacityKeeper {
+ public:
+  explicit CapacityKeeper(Site& site) : site_(site) {}
+  void tend();
+
+ private:
+  Site& site_;
+};
+
+}  // namespace inquest
