@@ -55,7 +55,8 @@ Run describeRun(const RunLogs& logs, const std::vector<Attempt>& attempts, const
   if (attempts.size() > 1) run.attempt = judged.number;
   takeFromRecords(run, judged.records);
   run.start = judged.start;
-  run.firstStep = judged.progress.firstStep;
+  // A count that starts afresh in each epoch does not show where the run began.
+  if (!judged.progress.stepsEpoch) run.firstStep = judged.progress.firstStep;
   run.lastStep = judged.progress.lastStep;
   run.stepsEpoch = judged.progress.stepsEpoch;
   run.lastLoss = judged.progress.lastLoss;

@@ -48,6 +48,7 @@ bool isSafeToRepeat(StepKind kind) { return kind != StepKind::kRepair; }
 void applyStep(Plan& plan, size_t index, const Acting& acting) {
   const Step step = plan.steps[index].step;
   const StepOutcome before = plan.steps[index].outcome;
+  if (before.result == StepResult::kFailed && !isSafeToRepeat(step.kind)) return;
   const bool wasCutShort = before.result == StepResult::kStarted;
   StepOutcome outcome =
       wasCutShort && !isSafeToRepeat(step.kind)

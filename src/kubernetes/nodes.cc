@@ -26,25 +26,12 @@ std::string poolOf(const Json& node) {
 }
 
 bool meetsExpression(const Json& node, const Json& expression) {
-  const std::string value = objectLabel(node, textAt(expression, "key"));
+  const std::string key = textAt(expression, "key");
+  const std::string value = key == "metadata.name" ? objectName(node) : objectLabel(node, key);
   const std::string test = textAt(expression, "operator");
   if (isOneOf(test, {"Exists", "DoesNotExist"})) return value.empty() == (test == "DoesNotExist");
   if (!isOneOf(test, {"In", "NotIn"})) return true;
   return (std::ranges::count(textsAt(expression, "values"), value) > 0) == (test == "In");
-}
-
-bool isSelectedBy(const Json& node, const Json& pod) {
-  if (const JsonObject* selector = valueAt(pod, "spec.nodeSelector").if_object()) {
-    for (const auto& term : *selector) {
-      if (objectLabel(node, term.key()) != textAt(term.value(), "")) return false;
-    }
-  }
-  const auto terms =
-      itemsAt(pod, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
-  return terms.empty() || std::ranges::any_of(terms, [&](const Json& term) {
-           return std::ranges::all_of(itemsAt(term, "matchExpressions"),
-                                      [&](const Json& expression) { return meetsExpression(node, expression); });
-         });
 }
 
 /// By node, in its slices.
@@ -104,6 +91,21 @@ std::string troubleOfDaemon(const Json& pod) {
 }
 
 }  // namespace
+
+bool isSelectedBy(const Json& node, const Json& pod) {
+  if (const JsonObject* selector = valueAt(pod, "spec.nodeSelector").if_object()) {
+    for (const auto& term : *selector) {
+      if (objectLabel(node, term.key()) != textAt(term.value(), "")) return false;
+    }
+  }
+  const auto terms =
+      itemsAt(pod, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+  const auto meets = [&](const Json& expression) { return meetsExpression(node, expression); };
+  return terms.empty() || std::ranges::any_of(terms, [&](const Json& term) {
+           return std::ranges::all_of(itemsAt(term, "matchExpressions"), meets) &&
+                  std::ranges::all_of(itemsAt(term, "matchFields"), meets);
+         });
+}
 
 void trimNode(Json& node) {
   if (valueAt(node, "status").is_object()) node.at("status").as_object().erase("images");

@@ -10,6 +10,9 @@ void findSlices(const Cluster& cluster, const std::set<std::string>& names, Work
 /// Without its list of images, which is most of it, and its annotations, which are not for every reader.
 void trimNode(Json& node);
 
+/// By the pod's node selector and required affinity.
+bool isSelectedBy(const Json& node, const Json& pod);
+
 std::string gpuTypeOf(const Json& node);
 /// By its labels, whatever it offers now.
 bool isMeantForGpus(const Json& node);

@@ -1,6 +1,7 @@
 #include "store/state_json.h"
 
 #include "readers/document.h"
+#include "remedy/retry_json.h"
 #include "report/action_report.h"
 
 namespace inquest {
@@ -32,10 +33,6 @@ Json holdAsJson(const Hold& hold) {
                     {"reboot_asked", orNull(hold.rebootAsked)},
                     {"seen", occurrencesAsJson(hold.seen)},
                     {"reason", hold.reason}};
-}
-
-int smallNumberAt(const Json& json, std::string_view path) {
-  return static_cast<int>(std::clamp<int64_t>(integerAt(json, path).value_or(0), 0, UINT16_MAX));
 }
 
 }  // namespace

@@ -158,6 +158,8 @@ JsonArray marksOf(const Recording& recording) {
 JsonObject progressOf(const Recording& attempt) {
   JsonObject progress;
   forEachEvent(attempt, "progress", [&](const Part&, const Json& event) {
+    if (const auto first = integerAt(progress["first_step"], ""); !first || integerAt(event, "step") < first)
+      progress["first_step"] = valueAt(event, "step");
     if (integerAt(event, "step") < integerAt(progress["step"], "")) return;
     for (const std::string_view name : {"step", "loss", "time", "not_finite_since"})
       progress[name] = valueAt(event, name);

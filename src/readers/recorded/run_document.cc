@@ -55,6 +55,7 @@ class RunDocumentReader {
 
   void readProgress() {
     Progress& progress = notes_.log().segments.back().progress;
+    progress.firstStep = integerAt(value_, "progress.first_step");
     progress.lastStep = integerAt(value_, "progress.step");
     progress.lastLoss = numberAt(value_, "progress.loss");
     progress.line = document_.lineOf("progress", "\"progress\"");
