@@ -79,7 +79,9 @@ ApiResult<HttpResponse> ApiClient::sendPatiently(HttpRequest request) const {
     if (status == 401 && tries == 1 && credentials_.discard()) continue;
     const auto asked = parseInteger(response->headers["retry-after"]);
     const std::chrono::seconds pause(std::clamp<int64_t>(asked.value_or(1), 0, kLongestPause));
-    if ((status == 429 || (status >= 500 && asked)) && tries < kMostTries && !request.stop.stop_requested() &&
+    // A disruption budget refuses with the status of an overload, and may do so for hours.
+    const bool isOverloaded = status == 429 && !contains(response->body, "DisruptionBudget");
+    if ((isOverloaded || (status >= 500 && asked)) && tries < kMostTries && !request.stop.stop_requested() &&
         std::chrono::steady_clock::now() + pause < deadline) {
       std::this_thread::sleep_for(pause);
       continue;

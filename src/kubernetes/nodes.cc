@@ -18,13 +18,6 @@ std::string firstLabelOf(const Json& node, std::initializer_list<std::string_vie
   return {};
 }
 
-std::string poolOf(const Json& node) {
-  const std::string pool = firstLabelOf(
-      node, {"karpenter.sh/nodepool", "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name",
-             "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool", "node.kubernetes.io/instance-type"});
-  return pool.empty() ? gpuTypeOf(node) : pool;
-}
-
 bool meetsExpression(const Json& node, const Json& expression) {
   const std::string key = textAt(expression, "key");
   const std::string value = key == "metadata.name" ? objectName(node) : objectLabel(node, key);
@@ -117,6 +110,13 @@ std::string gpuTypeOf(const Json& node) {
                              "karpenter.k8s.aws/instance-gpu-name", "cloud.google.com/gke-tpu-accelerator"});
 }
 
+std::string poolOfNode(const Json& node) {
+  const std::string pool = firstLabelOf(
+      node, {"karpenter.sh/nodepool", "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name",
+             "cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool", "node.kubernetes.io/instance-type"});
+  return pool.empty() ? gpuTypeOf(node) : pool;
+}
+
 int64_t acceleratorCapacityOf(const Json& node, std::string_view table) {
   int64_t most = 0;
   if (const JsonObject* resources = valueAt(node, table).if_object()) {
@@ -178,7 +178,7 @@ Capacity findCapacity(const Cluster& cluster, const Json& pod, WorkloadObjects& 
         acceleratorCapacityOf(node) == 0 && published[objectName(node)] == 0 && isMeantForGpus(node);
     if (has == 0 && !offersNone) continue;
     const bool isUsable = conditionHolds(node, "Ready") && textAt(node, "spec.unschedulable") != "true";
-    Pool& pool = pools[poolOf(node)];
+    Pool& pool = pools[poolOfNode(node)];
     pool = {pool.nodes + 1, pool.usable + (isUsable ? 1 : 0), std::max(pool.gpus, has), gpuTypeOf(node)};
     const bool wouldFit = offersNone || (has >= request.count && countIn("status.allocatable") < request.count);
     if (wouldFit && isUsable && capacity.withholding.size() < kMostWithholding) capacity.withholding.push_back(node);

@@ -14,6 +14,8 @@ void trimNode(Json& node);
 bool isSelectedBy(const Json& node, const Json& pod);
 
 std::string gpuTypeOf(const Json& node);
+/// By its provider's label for that, else by its type.
+std::string poolOfNode(const Json& node);
 /// By its labels, whatever it offers now.
 bool isMeantForGpus(const Json& node);
 int64_t acceleratorCapacityOf(const Json& node, std::string_view table = "status.capacity");
