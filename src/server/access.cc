@@ -26,11 +26,21 @@ bool isAdmin(const ServeSettings& settings, const std::vector<std::string>& grou
   return std::ranges::find_first_of(groups, settings.adminGroups) != groups.end();
 }
 
+std::string journalNameOf(const AccessToken& token) {
+  if (!token.name.empty()) return token.name;
+  return fmt::format("{} token{}{}{}{}", nameOf(token.scope), token.user.empty() ? "" : " of ", token.user,
+                     token.namespaces.empty() ? "" : " for ", fmt::join(token.namespaces, ", "));
+}
+
 }  // namespace
 
 std::optional<Caller> Access::byConfiguredToken(const std::string& token) const {
   if (isToken(token, openingToken_))
-    return Caller{.seesAll = true, .identity = std::string(kOperator), .mayRecord = true};
+    return Caller{.seesAll = true,
+                  .identity = std::string(kOperator),
+                  .mayRecord = true,
+                  .name = "opening token",
+                  .mayAct = true};
   for (const AccessToken& known : site_.settings.serve.tokens) {
     if (!isToken(token, known.file.empty() ? known.token : std::string(trim(readRegularFile(known.file).value_or("")))))
       continue;
@@ -41,7 +51,9 @@ std::optional<Caller> Access::byConfiguredToken(const std::string& token) const 
                   .identity = known.user.empty() && known.namespaces.empty()
                                   ? std::string(kOperator)
                                   : fmt::format("token {} {}", known.user, fmt::join(known.namespaces, ",")),
-                  .mayRecord = known.scope == Scope::kRecord};
+                  .mayRecord = known.scope == Scope::kRecord,
+                  .name = journalNameOf(known),
+                  .mayAct = known.scope == Scope::kAct};
   }
   return std::nullopt;
 }
@@ -58,7 +70,13 @@ std::optional<Caller> Access::byProxy(const HttpCall& call) const {
     // A group of that name in the site's directory must not become Kubernetes' own.
     if (!trim(group).empty() && !trim(group).starts_with("system:")) groups.emplace_back(trim(group));
   }
-  Caller caller{.seesAll = isAdmin(settings, groups), .slurmUser = user, .identity = "user " + user, .mayRecord = true};
+  Caller caller{.seesAll = isAdmin(settings, groups),
+                .slurmUser = user,
+                .identity = "user " + user,
+                .mayRecord = true,
+                .name = printable(user),
+                .mayAct = true,
+                .isAmbient = true};
   if (!user.starts_with("system:")) caller.subject = {{"user", user}, {"groups", jsonArray(groups, std::identity())}};
   return caller;
 }
@@ -105,7 +123,9 @@ Result<std::optional<Caller>> Access::byKubernetesToken(const std::string& token
                             {"extra", valueAt(user, "extra")}},
                 .identity = "kubernetes " + name,
                 .mayRecord = isAccount,
-                .ownSpace = isAccount ? std::string(split(name, ':')[2]) : ""};
+                .ownSpace = isAccount ? std::string(split(name, ':')[2]) : "",
+                .name = name,
+                .mayAct = true};
 }
 
 Result<std::optional<Caller>> Access::identify(const HttpCall& call) {
@@ -113,18 +133,31 @@ Result<std::optional<Caller>> Access::identify(const HttpCall& call) {
   if (auto caller = byProxy(call)) return caller;
   const std::string token = tokenOf(call);
   if (token.empty()) return std::nullopt;
-  if (auto caller = byConfiguredToken(token)) return caller;
+  Result<std::optional<Caller>> caller = byConfiguredToken(token);
   // A cluster's token does not belong in a URL.
-  return site_.cluster && token != fieldOf(call.query, "token") ? byKubernetesToken(token) : std::nullopt;
+  if (!*caller && site_.cluster && token != fieldOf(call.query, "token")) caller = byKubernetesToken(token);
+  return caller.map([&](std::optional<Caller> known) {
+    if (known) known->isAmbient = statedTokenOf(call).empty();
+    return known;
+  });
 }
 
 Result<bool> Access::mayRead(const Caller& caller, const RunRecord& run) {
+  return hasRightTo(caller, run, {{"verb", "get"}, {"resource", "pods"}, {"subresource", "log"}});
+}
+
+Result<bool> Access::mayActOn(const Caller& caller, const RunRecord& run) {
+  if (!caller.mayAct) return false;
+  return hasRightTo(caller, run, {{"verb", "create"}, {"resource", "pods"}});
+}
+
+Result<bool> Access::hasRightTo(const Caller& caller, const RunRecord& run, JsonObject rights) {
   if (caller.seesAll) return true;
   if (run.scheduler != Scheduler::kKubernetes) return !caller.slurmUser.empty() && caller.slurmUser == run.user;
   if (caller.subject.empty() || !site_.cluster) return std::ranges::count(caller.namespaces, run.space) > 0;
   JsonObject spec = caller.subject;
-  spec["resourceAttributes"] =
-      JsonObject{{"namespace", run.space}, {"verb", "get"}, {"resource", "pods"}, {"subresource", "log"}};
+  rights["namespace"] = run.space;
+  spec["resourceAttributes"] = std::move(rights);
   return review({"authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview", false}, spec)
       .map([](const Json& status) { return textAt(status, "allowed") == "true"; });
 }

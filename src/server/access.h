@@ -24,22 +24,36 @@ struct Caller {
   bool mayRecord = false;
   /// A service account's, in which it may record.
   std::string ownSpace;
+
+  /// For the journal.
+  std::string name;
+  /// On what is its own. Where it has a subject, Kubernetes is asked instead about namespaces.
+  bool mayAct = false;
+  /// A cookie or a proxy vouches for it, as they would for a request that another site's page makes.
+  bool isAmbient = false;
+
+  /// It may decide on the fleet's capacity, and pause.
+  bool isOperator() const { return seesAll && mayAct; }
 };
 
-/// Who calls, and what they may see. Kubernetes' answers are remembered for a minute.
+/// Who calls, and what they may see and do. Kubernetes' answers are remembered for a minute.
 class Access {
  public:
-  /// `openingToken` reads every run; it may be empty.
+  /// `openingToken` may do everything but report as a node; it may be empty.
   Access(const Site& site, std::string openingToken) : site_(site), openingToken_(std::move(openingToken)) {}
 
   /// Nothing for a stranger. It fails if Kubernetes cannot be asked.
   Result<std::optional<Caller>> identify(const HttpCall& call);
   Result<bool> mayRead(const Caller& caller, const RunRecord& run);
+  /// Whether it may approve or reject the run's resubmission.
+  Result<bool> mayActOn(const Caller& caller, const RunRecord& run);
 
  private:
   std::optional<Caller> byConfiguredToken(const std::string& token) const;
   std::optional<Caller> byProxy(const HttpCall& call) const;
   Result<std::optional<Caller>> byKubernetesToken(const std::string& token);
+  /// `rights` are those that Kubernetes must grant in the run's namespace.
+  Result<bool> hasRightTo(const Caller& caller, const RunRecord& run, JsonObject rights);
   /// The review's status.
   Result<Json> review(const ApiResource& resource, const JsonObject& spec);
 

@@ -13,6 +13,8 @@
 #include "server/dashboard/place_views.h"
 #include "server/node_reports.h"
 #include "server/recorded_parts.h"
+#include "server/remedies/incident_routes.h"
+#include "server/remedies/server_journal.h"
 #include "server/replies.h"
 #include "server/revision.h"
 #include "server/run_list.h"
@@ -25,6 +27,15 @@ bool isReadingPath(std::span<const std::string> path) {
   if (path.size() == 1) return isOneOf(path[0], {"runs", "site", "comparison"});
   if (path.size() == 2) return isOneOf(path[0], {"runs", "nodes", "devices"}) && !path[1].empty();
   return path.size() == 3 && path[0] == "runs" && isOneOf(path[2], {"report", "bundle", "details", "series", "logs"});
+}
+
+/// Empty if there is no such path.
+std::string_view methodOfApiPath(std::span<const std::string> path) {
+  const bool isUpload =
+      (path[0] == "parts" && path.size() == 3) ||
+      (path[0] == "nodes" && ((path.size() == 4 && path[2] == "reports") || (path.size() == 6 && path[2] == "logs")));
+  if (isUpload) return "PUT";
+  return isReadingPath(path) ? "GET" : methodOfIncidentPath(path);
 }
 
 HttpReply receipt(bool isStored) {
@@ -155,6 +166,11 @@ std::string Routes::metrics() {
       .add({}, static_cast<double>(site_.store.bytes()));
   MetricFamily(out, "server_judgements_total", "How often a run was looked at.")
       .add({}, static_cast<double>(site_.judgements));
+  MetricFamily incidents(out, "server_incidents", "The incidents in the store, by state.");
+  counts = site_.incidents.countByState();
+  for (const std::string_view state : namesOf(IncidentState()))
+    incidents.add(metricLabel("state", state), static_cast<double>(counts[std::string(state)]));
+  MetricFamily(out, "server_paused", "Whether all acting is paused.").add({}, pausedBy(site_).empty() ? 0 : 1);
   MetricFamily parts(out, "server_part_up", "Whether a watch or another part of the server works.");
   for (const auto& [part, works] : site_.states()) parts.add(metricLabel("part", part), works ? 1 : 0);
   MetricFamily replies(out, "server_requests_total", "The requests that were answered, by status.");
@@ -177,15 +193,15 @@ HttpReply Routes::route(const HttpCall& call) {
   for (const std::string_view part :
        split(std::string_view(call.path).substr(call.path.starts_with(kPrefix) ? kPrefix.size() : 0), '/'))
     path.push_back(urlDecoded(part));
-  const bool isUpload =
-      (path[0] == "parts" && path.size() == 3) ||
-      (path[0] == "nodes" && ((path.size() == 4 && path[2] == "reports") || (path.size() == 6 && path[2] == "logs")));
-  if (!isUpload && !isReadingPath(path) && call.path != "/metrics")
-    return refusal(404, "there is no such path; the runs are under /api/v1/runs");
-  if (call.method != (isUpload ? "PUT" : "GET"))
-    return refusal(405, fmt::format("this path takes only {}", isUpload ? "PUT" : "GET"));
-  if (isUpload) return upload(call, **caller, path);
+  const std::string_view method = call.path == "/metrics" ? "GET" : methodOfApiPath(path);
+  if (method.empty()) return refusal(404, "there is no such path; the runs are under /api/v1/runs");
+  if (call.method != method) return refusal(405, fmt::format("this path takes only {}", method));
+  if (method == "PUT") return upload(call, **caller, path);
   if (!(*caller)->node.empty()) return refusal(403, "this token may only report");
+  // Another site's page cannot add a header without the server's consent, which is never given.
+  if (method == "POST" && (*caller)->isAmbient && !call.headers.contains("x-inquest-request"))
+    return refusal(403, "with a cookie or through a proxy, a POST needs the header X-Inquest-Request");
+  if (!methodOfIncidentPath(path).empty()) return answerIncidentPath(site_, access_, **caller, path, call.query);
   return call.path == "/metrics" ? HttpReply{std::string(kMetricsType), metrics()} : read(call, **caller, path);
 }
 

@@ -52,6 +52,14 @@ def test_every_route_of_the_contract_exists_and_needs_the_right_token(server):
         "/api/v1/parts/{part}/{file}": [401, 401, 403, 400],
         "/api/v1/nodes/{node}/reports/{id}": [401, 401, 403, 200],
         "/api/v1/nodes/{node}/logs/{pod}/{container}/{restart}": [401, 401, 403, 404],
+        "/api/v1/incidents": [401, 401, 200, 403],
+        "/api/v1/incidents/{id}": [401, 401, 404, 403],
+        "/api/v1/incidents/{id}/approve": [401, 401, 404, 403],
+        "/api/v1/incidents/{id}/reject": [401, 401, 404, 403],
+        "/api/v1/journal": [401, 401, 200, 403],
+        "/api/v1/policy": [401, 401, 200, 403],
+        "/api/v1/policy/pause": [401, 401, 403, 403],
+        "/api/v1/policy/unpause": [401, 401, 403, 403],
     }
     assert server.call("/api/v1/nodes/n2/reports/1", AGENT, "PUT", REPORT)[0] == 403
     assert server.call("/api/v1/runs", None, headers={"X-Forwarded-User": "root"})[0] == 401
@@ -123,7 +131,7 @@ def test_a_store_from_a_later_version_or_a_damaged_one_is_left_as_it_is(tmp_path
     with Server(tmp_path) as server:
         store = server.state / "server/records.db"
     records = sqlite3.connect(store)
-    assert records.execute("PRAGMA user_version").fetchone() == (2,)
+    assert records.execute("PRAGMA user_version").fetchone() == (3,)
     records.execute("PRAGMA user_version = 99")
     records.close()
     for why in ("upgrade inquest", "not a database"):

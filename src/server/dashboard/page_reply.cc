@@ -30,14 +30,21 @@ std::string scriptPolicy() {
 }  // namespace
 
 bool isPagePath(std::string_view path) {
-  return isOneOf(path, {"/", "/compare"}) || startsWithAny(path, {"/runs/", "/nodes/", "/devices/"});
+  return isOneOf(path, {"/", "/compare", "/incidents"}) ||
+         startsWithAny(path, {"/runs/", "/incidents/", "/nodes/", "/devices/"});
 }
 
-std::string tokenOf(const HttpCall& call) {
+std::string statedTokenOf(const HttpCall& call) {
   constexpr std::string_view kBearer = "bearer ";
   if (const std::string header = fieldOf(call.headers, "authorization"); lowerCased(header).starts_with(kBearer))
     return std::string(trim(header.substr(kBearer.size())));
-  if (call.query.contains("token") || call.method != "GET") return fieldOf(call.query, "token");
+  return fieldOf(call.query, "token");
+}
+
+std::string tokenOf(const HttpCall& call) {
+  if (std::string stated = statedTokenOf(call);
+      !stated.empty() || call.query.contains("token") || !isOneOf(call.method, {"GET", "POST"}))
+    return stated;
   const std::string cookies = fieldOf(call.headers, "cookie");
   const std::string start = cookieNameFor(call) + "=";
   for (const std::string_view cookie : split(cookies, ';')) {

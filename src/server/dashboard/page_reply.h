@@ -11,7 +11,9 @@ bool isPagePath(std::string_view path);
 /// as a cookie.
 HttpReply pageReply(const HttpCall& call, bool isLetIn, bool usesTls);
 
-/// From the header or the query, else for a GET from the cookie.
+/// From the header or the query.
+std::string statedTokenOf(const HttpCall& call);
+/// The same, else for a GET or a POST from the cookie.
 std::string tokenOf(const HttpCall& call);
 
 }  // namespace inquest

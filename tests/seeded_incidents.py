@@ -1,0 +1,28 @@
+"""Incidents that are written straight into a server's store, for tests of who may see and decide on them."""
+
+import contextlib
+import json
+import sqlite3
+import time
+
+
+def seed_incident(server, name, kind="failure", action="create", **fields):
+    """A proposal, unless `state` says otherwise. It is not due, so the server leaves it until someone decides."""
+    step = {"action": action, "subject": f"job/{name}-r1", "why": "it was preempted", "key": name, "result": "planned"}
+    plan = {"target": f"job/{name}", "summary": f"Resubmit job/{name}.", "steps": [step]}
+    body = {"id": name, "kind": kind, "scheduler": "kubernetes", "cause": "preempted", "state": "proposed"}
+    body |= {"opened": "2026-03-14T03:00:00Z", "title": "Preempted", "target": f"job/{name}", "run": f"run-{name}"}
+    body |= {"plan": plan, **fields}
+    with contextlib.closing(sqlite3.connect(server.state / "server/records.db", timeout=30)) as store, store:
+        store.execute(
+            "INSERT INTO incidents (id, kind, opened, run, node, state, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (name, kind, time.time_ns() // 1000, body["run"], body.get("node", ""), body["state"], json.dumps(body)),
+        )
+
+
+def rights_of(server, token=None, **headers):
+    """By each incident that the caller sees, whether they may decide on it."""
+    headers = {key.replace("_", "-"): value for key, value in headers.items()}
+    status, page = server.call("/api/v1/incidents", token, headers=headers)
+    assert status == 200, page
+    return {incident["id"]: incident["may_decide"] for incident in page["incidents"]}
