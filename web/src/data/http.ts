@@ -2,6 +2,8 @@ import { Store } from "./store";
 
 export type Query = Record<string, string | number | null | undefined>;
 
+const POST_MILLISECONDS = 60_000;
+
 export class ApiError extends Error {
   /** `status` is 0 if no answer came. */
   constructor(
@@ -24,14 +26,22 @@ export function queryString(query: Query): string {
   return text && `?${text}`;
 }
 
-export async function getJson<T>(path: string, query: Query, signal: AbortSignal): Promise<T> {
-  const response = await fetch(`/api/v1/${path}${queryString(query)}`, { signal }).catch(() => {
+async function request<T>(path: string, query: Query, options: RequestInit): Promise<T> {
+  const response = await fetch(`/api/v1/${path}${queryString(query)}`, options).catch(() => {
     throw new ApiError(0, "The server does not answer. Check that inquest serve, and any ssh tunnel, still runs.");
   });
   if (response.status === 401) needsSignIn.set(true);
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
   throw new ApiError(response.status, body?.error ?? `The server's answer (status ${response.status}) was not JSON.`);
+}
+
+export const getJson = <T>(path: string, query: Query, signal: AbortSignal) => request<T>(path, query, { signal });
+
+/** The header shows that no other site's page made the request. */
+export function post(path: string, query: Query): Promise<unknown> {
+  const signal = AbortSignal.timeout(POST_MILLISECONDS);
+  return request(path, query, { method: "POST", headers: { "X-Inquest-Request": "1" }, signal });
 }
 
 /** The server answers a good token with its cookie. */

@@ -1,6 +1,7 @@
 import type { HealthEntry, Place } from "../api";
 import { getJson } from "../data/http";
 import { useResource } from "../data/resource";
+import { NodeIncidents } from "../incidents/related";
 import type { Device } from "../report";
 import { useRunList } from "../runs/run_list";
 import { RunTable } from "../runs/run_table";
@@ -147,6 +148,7 @@ export function PlacePage({ kind, name }: { kind: "nodes" | "devices"; name: str
         <History place={place} linkDevices={what === "node"} />
         {what === "node" ? <Devices place={place} /> : device && <Identity node={place.node} device={device} />}
       </div>
+      {what === "node" && <NodeIncidents node={name} />}
       <section>
         <h2 class="section-title">Runs that used it</h2>
         {!list.data && <Problem title="Could not load the runs" request={list} />}

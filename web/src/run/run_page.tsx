@@ -7,6 +7,7 @@ import { useResource } from "../data/resource";
 import { isSearch, type RunSource } from "../data/run_source";
 import { savedPage } from "../data/saved_page";
 import { Store } from "../data/store";
+import { RunIncidents, useRunIncidents } from "../incidents/related";
 import { jumpToLog, logQueryIn } from "../logs/log_address";
 import { LogPanel } from "../logs/log_panel";
 import { isActive } from "../runs/run_list";
@@ -78,12 +79,17 @@ export function RunPage({ source }: { source: RunSource }) {
   const zoom = zoomIn(query);
   const logQuery = logQueryIn(query);
   const { details, report, series, live, whole } = useRun(source, zoom);
+  const incidents = useRunIncidents(savedPage ? null : (details.data?.run.id ?? null));
   const cursor = useMemo(() => new Store<number | null>(null), []);
   const annotations = useMemo(
     () => annotationsOf(details.data?.marks ?? [], report.data, whole?.to ?? 0),
     [details.data, report.data, whole?.to],
   );
-  const loaded = !details.loading && !report.loading && (!series.loading || series.data !== null);
+  const loaded =
+    !details.loading &&
+    !report.loading &&
+    (!series.loading || series.data !== null) &&
+    (!incidents.loading || incidents.data !== null);
   const { painted } = usePage(details.data?.run.label ?? "Run", loaded);
   const wantsLog = Boolean(logQuery.line || logQuery.time) || isSearch(logQuery);
   // What lies below the charts waits for their paint, unless it is asked for or they are slow to come.
@@ -117,9 +123,10 @@ export function RunPage({ source }: { source: RunSource }) {
       <Problem title="This page may be out of date" request={details} />
       {report.loading && <Skeleton height={run.verdict && run.verdict.domain !== "none" ? 340 : 52} />}
       {!report.data && <Problem title="No verdict yet" request={report} />}
+      {report.data && <VerdictCard report={report.data} details={details.data} />}
+      <RunIncidents request={incidents} />
       {report.data && (
         <>
-          <VerdictCard report={report.data} details={details.data} />
           <Slowdowns slowdowns={report.data.slowdowns ?? []} details={details.data} whole={whole} />
           <Notes report={report.data} details={details.data} />
         </>

@@ -7,6 +7,7 @@ addEventListener("popstate", () => address.set(location.href));
 export const runPath = (id: string): string => `/runs/${encodeURIComponent(id)}`;
 export const nodePath = (name: string): string => `/nodes/${encodeURIComponent(name)}`;
 export const devicePath = (key: string): string => `/devices/${encodeURIComponent(key)}`;
+export const incidentPath = (id: string): string => `/incidents/${encodeURIComponent(id)}`;
 export const runsPath = (query: Query): string => `/${queryString(query)}`;
 export const comparePath = (a: string | null, b: string | null): string => `/compare${queryString({ a, b })}`;
 

@@ -2,10 +2,14 @@ import { useMemo, useState } from "preact/hooks";
 import type { SavedPage, Site } from "../api";
 import { ComparePage } from "../compare/compare_page";
 import { getJson, needsSignIn } from "../data/http";
-import { useResource } from "../data/resource";
+import { type Resource, useResource } from "../data/resource";
 import { servedRun } from "../data/run_source";
 import { savedRun } from "../data/saved_page";
 import { useStore } from "../data/store";
+import { IncidentPage } from "../incidents/incident_page";
+import { IncidentsPage } from "../incidents/incidents_page";
+import { PausedBanner, usePolicy } from "../incidents/policy";
+import type { Policy } from "../incidents/types";
 import { PlacePage } from "../place/place_page";
 import { RunPage } from "../run/run_page";
 import { RunsPage } from "../runs/runs_page";
@@ -36,17 +40,28 @@ function NotFound() {
   );
 }
 
-function Route() {
+function Route({ policy }: { policy: Resource<Policy> }) {
   const { pathname, searchParams } = useAddress();
   const [, kind, ...rest] = pathname.split("/");
   const name = decoded(rest.join("/"));
   const source = useMemo(() => servedRun(name), [name]);
-  useKeys({ g: () => navigate("/") });
+  useKeys({ g: () => navigate("/"), i: () => navigate("/incidents") });
   if (kind === "" || (kind === "runs" && !name)) return <RunsPage />;
   if (kind === "runs") return <RunPage key={name} source={source} />;
+  if (kind === "incidents") return name ? <IncidentPage key={name} id={name} /> : <IncidentsPage policy={policy} />;
   if (kind === "compare") return <ComparePage a={searchParams.get("a")} b={searchParams.get("b")} />;
   if ((kind === "nodes" || kind === "devices") && name) return <PlacePage key={pathname} kind={kind} name={name} />;
   return <NotFound />;
+}
+
+function ServedPages() {
+  const policy = usePolicy();
+  return (
+    <>
+      <PausedBanner policy={policy.data} />
+      <Route policy={policy} />
+    </>
+  );
 }
 
 function DemoBanner() {
@@ -54,7 +69,8 @@ function DemoBanner() {
   if (!site.data?.demo) return null;
   return (
     <p class="demo-banner">
-      <strong>Sample data.</strong> These runs are made up. Record your own with <code>inquest run -- COMMAND</code>
+      <strong>Sample data.</strong> These runs and incidents are made up. Record your own with{" "}
+      <code>inquest run -- COMMAND</code>
     </p>
   );
 }
@@ -83,6 +99,9 @@ export function App({ saved }: { saved: SavedPage | null }) {
             <Link to="/" current={pathname === "/" || pathname.startsWith("/runs")}>
               Runs
             </Link>
+            <Link to="/incidents" current={pathname.startsWith("/incidents")}>
+              Incidents
+            </Link>
             <Link to="/compare" current={comparing}>
               Compare
             </Link>
@@ -102,7 +121,7 @@ export function App({ saved }: { saved: SavedPage | null }) {
           <Icon name={dark ? "sun" : "moon"} />
         </button>
       </header>
-      <main>{source ? <RunPage source={source} /> : locked ? <SignIn /> : <Route />}</main>
+      <main>{source ? <RunPage source={source} /> : locked ? <SignIn /> : <ServedPages />}</main>
       {helping && <Help onClose={() => setHelping(false)} />}
     </>
   );
