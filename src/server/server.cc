@@ -13,6 +13,7 @@
 #include "os/small_files.h"
 #include "os/stop_signal.h"
 #include "server/cluster_watcher.h"
+#include "server/dashboard/sample_incidents.h"
 #include "server/dashboard/sample_runs.h"
 #include "server/dashboard/waiting_sample.h"
 #include "server/recorded_parts.h"
@@ -95,6 +96,7 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
     (*judge)->refresh(run.id);
   if (const Request request{.settings = site.settings, .wantsBundle = true}; site.isDemo)
     addWaitingSample(site, *Investigator::make(request).value());
+  if (site.isDemo) addSampleIncidents(site);
   auto server = listenOn(settings.listen);
   // On a login node another user may have the usual port.
   if (!server && settings.listen == ServeSettings().listen && !hasOtherAccess) server = listenOn("127.0.0.1:0");

@@ -22,11 +22,11 @@ ALL = ("ml", "vision", "adas", "fault", "draining")
 def server(tmp_path):
     proxied = {"proxy_addresses": ["127.0.0.1"], "admin_groups": ["ops"]}
     with Server(tmp_path, tokens=TOKENS, serve=proxied) as running:
-        seed_incident(running, "ml", space="ml")
-        seed_incident(running, "vision", "wait", space="vision", state="observed")
-        seed_incident(running, "adas", action="requeue", scheduler="slurm", space="ml", user="ada")
-        seed_incident(running, "fault", "fault", "cordon", space="ml", node="n1")
-        seed_incident(running, "draining", action="taint_device", space="ml")
+        seed_incident(running.state, "ml", space="ml")
+        seed_incident(running.state, "vision", "wait", space="vision", state="observed")
+        seed_incident(running.state, "adas", action="requeue", scheduler="slurm", space="ml", user="ada")
+        seed_incident(running.state, "fault", "fault", "cordon", space="ml", node="n1")
+        seed_incident(running.state, "draining", action="taint_device", space="ml")
         yield running
 
 
@@ -135,4 +135,4 @@ def test_the_opening_token_may_pause_and_in_the_demo_nobody_may(tmp_path):
         assert post(server, "policy/pause", token)[1]["paused_by"] == "opening token"
     with Server(tmp_path, "--demo") as demo:
         assert post(demo, "policy/pause", None)[0] == 403
-        assert not any(rights_of(demo).values())
+        assert set(rights_of(demo).values()) == {False}

@@ -215,6 +215,7 @@ def test_the_demos_stories_come_out_of_the_real_diagnosis(tmp_path):
             "input-stall": ["healthy", "data_loading"],
             "hot-gpu": ["healthy", "throttled_gpu"],
             "long-context": ["gpu_oom"],
+            "long-context-retry": ["healthy"],
             "leaky-loader": ["host_oom"],
             "lost-gpu": ["gpu_lost"],
         }

@@ -1,7 +1,8 @@
-// One process for all pages, so that they share one browser and two servers.
+// One process for all pages, so that they share one browser and their servers.
 import { after, before, describe } from "node:test";
 import { chartTests } from "./pages/charts.mjs";
 import { compareTests } from "./pages/compare.mjs";
+import { incidentTests } from "./pages/incidents.mjs";
 import { logTests } from "./pages/logs.mjs";
 import { ownRunTests } from "./pages/own_runs.mjs";
 import { placeTests } from "./pages/places.mjs";
@@ -20,6 +21,7 @@ describe("the dashboard", () => {
   describe("a run's logs", logTests);
   describe("a comparison", compareTests);
   describe("nodes and devices", placeTests);
+  describe("incidents", incidentTests);
   describe("every page", shellTests);
   describe("a user's own runs", ownRunTests);
 });

@@ -209,7 +209,7 @@ class SampleNode {
   std::vector<UsedDevice> devices_;
   /// Of the run's length that has passed.
   double share_ = 0;
-  double steps_ = 0;
+  double steps_ = plan_.firstStep;
   double busy_ = 1;
   /// The seconds of a checkpoint that are still to come.
   double saving_ = 0;
@@ -253,7 +253,9 @@ Result<void> writeSampleRuns(const std::string& stateDir, Instant now) {
       {"baseline", SampleStory::kSteady, 4, hours(3), hours(50), 1.8},
       {"tpu-pretrain", SampleStory::kTpu, 2, hours(2), hours(40), 0.9},
       {"slow-checkpoints", SampleStory::kSlowCheckpoints, 1, hours(4), hours(28), 1.2},
-      {"long-context", SampleStory::kGpuOom, 1, minutes(50), hours(22), 2.4, 128},
+      {"long-context", SampleStory::kGpuOom, 1, minutes(50), hours(22), 2.4, 128, std::chrono::seconds(30), 1, 4127},
+      {"long-context-retry", SampleStory::kSteady, 1, minutes(56), hours(21), 2.5, 128, std::chrono::seconds(30), 1,
+       4131, 1100},
       {"leaky-loader", SampleStory::kMemoryLeak, 1, hours(3), hours(14), 0.7},
       {"input-stall", SampleStory::kInputStall, 1, hours(2), hours(9), 0.6},
       {"hot-gpu", SampleStory::kHotGpu, 4, hours(3), hours(5), 1.8},

@@ -32,6 +32,8 @@ struct SamplePlan {
   int lines = 1;
   /// Its number on Slurm, if it ran there.
   int job = 0;
+  /// The step from which it resumes.
+  int firstStep = 0;
 };
 
 Result<void> writeSampleRun(const std::string& stateDir, const SamplePlan& plan, Instant now);

@@ -24,6 +24,8 @@ export function shellTests() {
         const { broken, slowed } = session.samples;
         const paths = [
           "/",
+          "/incidents",
+          ...(await session.demo.get("incidents")).incidents.map(({ id }) => `/incidents/${id}`),
           ...[broken, slowed].map(runPath),
           `/compare?${new URLSearchParams({ a: broken.id, b: slowed.id })}`,
           `/nodes/${broken.verdict.node}`,

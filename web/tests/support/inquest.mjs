@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,6 +38,17 @@ export class Inquest {
 
   record(name, script, { flags = [], environment } = {}) {
     return this.start(["run", "--name", name, ...flags, "--", "sh", "-c", script], environment);
+  }
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
+    return join(this.folder, name);
+  }
+
+  /** Each is the arguments of tests/seeded_incidents.py, and replaces any incident of its name. */
+  seedIncidents(...incidents) {
+    const script = join(root, "tests/seeded_incidents.py");
+    execFileSync("python3", [script, join(this.folder, "state"), JSON.stringify(incidents)], { timeout: 60_000 });
   }
 
   async serve(...flags) {
