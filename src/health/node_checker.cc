@@ -1,6 +1,7 @@
 #include "health/node_checker.h"
 
 #include "diagnosis/node_health.h"
+#include "health/gpu_identities.h"
 #include "node/collectors.h"
 #include "os/small_files.h"
 #include "readers/snapshot/snapshot.h"
@@ -79,6 +80,7 @@ NodeFiles NodeChecker::collect(const CheckRequest& request) const {
   if (request.freeGpus && draft.isOn("deep")) collectDeepIfIdle(draft, request);
   if (const Json counters = draft.counters.toSave(); hasState && !counters.is_null())
     static_cast<void>(replaceFile(countersFile, formatJson(counters)));
+  if (hasState) recallGpuIdentities(draft.document, store_.pathOf("gpus.json"));
   return draft.finish();
 }
 

@@ -37,6 +37,8 @@ JsonObject summariseSmiGpu(std::string_view xml, size_t index, const SystemTree&
     gpu["uuid"] = uuid;
     gpu["model"] = elementAt(xml, "product_name");
   }
+  if (const std::string_view serial = elementAt(xml, "serial"); !serial.empty() && std::ranges::all_of(serial, isAlnum))
+    gpu["serial"] = serial;
   if (elementAt(xml, "gpu_recovery_action") == "None") gpu["recovery_action"] = "None";
   if (elementAt(xml, "volatile/dram_uncorrectable") == "0") gpu["dram_ecc_uncorrected"] = 0;
   if (elementAt(xml, "current_mig") == "Enabled") gpu["mig"] = 1;

@@ -18,6 +18,7 @@ class NvmlGpuQuery {
     if (nvml::PciInfo pci{}; ask("nvmlDeviceGetPciInfo_v3", &pci)) gpu_["pci"] = canonicalPci(pci.id.data());
     putText("uuid", "nvmlDeviceGetUUID");
     putText("model", "nvmlDeviceGetName");
+    putText("serial", "nvmlDeviceGetSerial");
     put<unsigned>("minor", "nvmlDeviceGetMinorNumber");
     if (unsigned mode = 0, pending = 0; ask("nvmlDeviceGetMigMode", &mode, &pending)) gpu_["mig"] = mode;
   }

@@ -70,6 +70,8 @@ std::string factsOf(const Report& report) {
 
 }  // namespace
 
+std::string escapedForMarkdown(std::string_view text) { return escaped(text); }
+
 std::string reportAsMarkdown(const Report& report, bool verbose) {
   const Verdict& verdict = report.verdict;
   std::string out = fmt::format("## {}: {} ({})\n\n{}\n", headingOf(verdict.cause), escaped(verdict.title),

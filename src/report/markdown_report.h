@@ -11,4 +11,7 @@ namespace inquest {
 std::string reportAsMarkdown(const Report& report, bool verbose);
 std::string reportsAsMarkdown(const std::vector<Report>& reports, const std::vector<Gap>& gaps);
 
+/// On one line, and fit for a table's cell.
+std::string escapedForMarkdown(std::string_view text);
+
 }  // namespace inquest

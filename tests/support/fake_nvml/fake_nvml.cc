@@ -133,6 +133,10 @@ nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char* uuid, unsigned length)
   const std::string number = std::to_string(10'000'000 + 100 * state()["serial"] + device->index);
   return copyText((device->isInstance ? "MIG-" : "GPU-") + number + "-2222-3333-4444-555555555555", uuid, length);
 }
+nvmlReturn_t nvmlDeviceGetSerial(nvmlDevice_t device, char* serial, unsigned length) {
+  copyText("16524" + std::to_string(10'000'000 + 100 * state()["serial"] + device->index), serial, length);
+  return static_cast<nvmlReturn_t>(valueOf(device, "serial_error", valueOf(device, "error")));
+}
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t, char* name, unsigned length) {
   return copyText("NVIDIA H100", name, length);
 }
