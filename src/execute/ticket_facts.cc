@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "investigate/server_access.h"
 #include "os/machine.h"
+#include "os/settings_file.h"
 #include "readers/snapshot/snapshot.h"
 #include "report/phrases.h"
 #include "rules/xid_line.h"

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "files/file_collector.h"
+#include "os/file_rights.h"
 
 namespace inquest {
 namespace {
@@ -60,7 +61,10 @@ void readFiles(std::vector<InputFile> files, const ArtifactReader& reader, bool 
 
 Gathered gatherSources(const Sources& sources, const ArtifactReader& reader, bool keeps, ReadProgress& progress) {
   Gathered gathered{{{}, sources.gaps}, sources.assumptions, {}, sources.runId};
-  readFiles(sources.files, reader, keeps, progress, gathered);
+  {
+    const FileRights rights(sources.filesOwner);
+    readFiles(sources.files, reader, keeps, progress, gathered);
+  }
   for (const BundledFile& file : sources.texts) {
     reader.read({file.source, std::make_unique<MemoryStream>(file.text)}, gathered.evidence);
     if (keeps) gathered.kept.push_back(file);

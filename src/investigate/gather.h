@@ -18,6 +18,8 @@ struct Sources {
   std::vector<InputFile> files;
   std::vector<Gap> gaps;
   std::vector<std::string> assumptions;
+  /// Root opens the files with this user's rights.
+  std::optional<uid_t> filesOwner;
 };
 
 struct Gathered {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "investigate/inquiry.h"
 #include "investigate/kubernetes/watch_memory.h"
+#include "os/file_rights.h"
 #include "os/machine.h"
 #include "os/small_files.h"
 #include "readers/slurm/capacity.h"
@@ -57,6 +58,8 @@ class AttemptSources {
   }
 
   void addOutputFiles(bool ownsOutput) {
+    sources_.filesOwner = attempt_.uid;
+    const FileRights rights(attempt_.uid);
     JobAttempt located = attempt_;
     if (located.record.empty() && batchShare_)
       located.record = readRegularFile(*batchShare_ + std::string(kSavedJobRecord)).value_or("");
@@ -88,6 +91,7 @@ class AttemptSources {
   }
 
   void addHooksRecords() {
+    const FileRights rights(attempt_.uid);
     std::vector<std::string> silent;
     for (const std::string& node : attempt_.nodes) {
       const std::string folder = shares_.contains(node) ? shares_.at(node) : "";
