@@ -152,7 +152,7 @@ def stand_in(answer):
             with contextlib.suppress(OSError):
                 self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
-        do_POST = do_GET
+        do_POST = do_PATCH = do_GET
 
         def log_message(self, *_):
             pass

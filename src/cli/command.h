@@ -57,6 +57,7 @@ struct DiagnoseOptions {
   std::string scheduler;
   bool watch = false;
   std::string interval = "10s";
+  bool attach = false;
 };
 
 struct CheckOptions {

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <filesystem>
 #include <span>
 
@@ -6,6 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress_bar.h"
+#include "execute/polyaxon/attachments.h"
 #include "investigate/recording/saved_page.h"
 #include "investigate/rendering.h"
 #include "investigate/watch.h"
@@ -57,22 +60,29 @@ Result<void> checkChoices(const DiagnoseOptions& options) {
     return failure(fmt::format("--probe: unknown way '{}'; use srun, pod, ssm or ssh", options.probe));
   if (!isOneOf(options.scheduler, {"", "slurm", "kubernetes"}))
     return failure(fmt::format("--scheduler: unknown scheduler '{}'; use slurm or kubernetes", options.scheduler));
+  if (options.attach && (options.noRedact || options.anonymize))
+    return failure("--attach sends the redacted bundle with its real names; leave out --no-redact and --anonymize");
+  // A file could name any run.
+  const auto isFile = [](const std::string& target) { return target == "-" || access(target.c_str(), F_OK) == 0; };
+  if (options.attach && std::ranges::any_of(options.targets, isFile))
+    return failure("--attach is for polyaxon/OWNER/PROJECT/UUID or that run's pods, and not for files");
   return {};
 }
 
 Result<Investigation> investigateAsAsked(const CommonOptions& common, const DiagnoseOptions& options) {
-  const Request request{.targets = options.targets,
-                        .settings = common.settings(),
-                        .timeZone = options.timeZone,
-                        .modelRevision = options.modelRevision,
-                        .redacts = !options.noRedact,
-                        .anonymizes = options.anonymize,
-                        .wantsBundle = !options.bundle.empty() || options.watch || common.format == Format::kHtml,
-                        .logs = options.logs,
-                        .attempt = options.attempt,
-                        .probe = options.probe,
-                        .selector = options.selector,
-                        .scheduler = enumNamed<Scheduler>(options.scheduler)};
+  const Request request{
+      .targets = options.targets,
+      .settings = common.settings(),
+      .timeZone = options.timeZone,
+      .modelRevision = options.modelRevision,
+      .redacts = !options.noRedact,
+      .anonymizes = options.anonymize,
+      .wantsBundle = !options.bundle.empty() || options.watch || options.attach || common.format == Format::kHtml,
+      .logs = options.logs,
+      .attempt = options.attempt,
+      .probe = options.probe,
+      .selector = options.selector,
+      .scheduler = enumNamed<Scheduler>(options.scheduler)};
   if (options.watch) {
     return spanOfFlag("--interval", options.interval).and_then([&](Duration interval) {
       return watchRun(request, std::max<Duration>(interval, std::chrono::milliseconds(200)));
@@ -120,6 +130,12 @@ Result<Output> runDiagnose(const CommonOptions& common, const DiagnoseOptions& o
     return std::ranges::find(options.failOn, nameOf(domainOf(report.verdict.cause))) != options.failOn.end();
   });
   Output output{render(*found, common.format, common.style), fails ? kExitFault : kExitDone, {}};
+  if (options.attach) {
+    const auto run =
+        attachInvestigation(options.targets.empty() ? "" : options.targets.front(), *found, common.settings());
+    found->warnings.push_back(run ? "attached to " + *run : "not attached: " + run.error().message);
+    if (!run) output.status = kExitFault;
+  }
   for (const std::string& warning : found->warnings) output.complaints += "inquest: " + warning + "\n";
   return output;
 }

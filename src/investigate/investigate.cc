@@ -8,16 +8,19 @@
 #include "investigate/investigator.h"
 #include "investigate/live_targets.h"
 #include "kubernetes/kubeconfig.h"
+#include "polyaxon/run_name.h"
 
 namespace inquest {
 namespace {
 
-enum class TargetKind : uint8_t { kPath, kSlurm, kNode, kRun, kWorkload };
+enum class TargetKind : uint8_t { kPath, kSlurm, kNode, kRun, kWorkload, kPolyaxon };
 
 /// A folder named slurm is common, so a file in it is still a file. A kind that only the cluster knows yields to one
 /// too.
 TargetKind kindOfTarget(const std::string& target, const Settings& settings) {
   const auto parts = split(target, '/');
+  if (target.starts_with("polyaxon/") && (parsePolyaxonTarget(target) || access("polyaxon", F_OK) != 0))
+    return TargetKind::kPolyaxon;
   if (parts.size() != 2 || parts[1].empty() || parts[0].empty() || !isAlpha(parts[0].front())) return TargetKind::kPath;
   if (parts[0] == "node") return TargetKind::kNode;
   if (parts[0] == "run") return TargetKind::kRun;
@@ -46,8 +49,9 @@ Result<TargetKind> kindOfRequest(const Request& request) {
 
 Result<void> checkFlags(const Request& request, TargetKind kind) {
   if (kind != TargetKind::kSlurm &&
-      (!request.logs.empty() || (request.attempt && kind != TargetKind::kRun) || request.probe == "srun"))
-    return failure("--log, --attempt and --probe srun are for slurm/JOBID, and --attempt also for run/ID");
+      (!request.logs.empty() || (request.attempt && kind != TargetKind::kRun && kind != TargetKind::kPolyaxon) ||
+       request.probe == "srun"))
+    return failure("--log, --attempt and --probe srun are for slurm/JOBID, and --attempt also for run/ID and Polyaxon");
   if (kind != TargetKind::kWorkload && kind != TargetKind::kNode && !isOneOf(request.probe, {"", "srun"}))
     return failure(fmt::format("--probe {} is for a pod, a workload or a node of Kubernetes", request.probe));
   if (request.memory != nullptr && kind != TargetKind::kSlurm && kind != TargetKind::kWorkload)
@@ -95,6 +99,7 @@ Result<Investigation> investigate(const Request& request, ReadProgress& progress
   if (!kind) return tl::unexpected(kind.error());
   if (const auto checked = checkFlags(request, *kind); !checked) return tl::unexpected(checked.error());
   if (*kind == TargetKind::kPath) return investigateFiles(request, progress);
+  if (*kind == TargetKind::kPolyaxon) return investigatePolyaxonRun(request);
   return *kind == TargetKind::kNode ? investigateNode(request, progress) : investigateRun(request, *kind, progress);
 }
 

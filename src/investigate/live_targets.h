@@ -16,6 +16,8 @@ Result<Investigation> investigateSlurmJob(const Request& request, ReadProgress& 
 /// For pod/NAME, any other KIND/NAME that owns pods, and a selector.
 Result<Investigation> investigateWorkload(const Request& request);
 Result<Investigation> investigateClusterNode(const Request& request, const std::string& node);
+/// For polyaxon/OWNER/PROJECT/UUID.
+Result<Investigation> investigatePolyaxonRun(const Request& request);
 /// From the server, or with none from this machine's records. Nothing if the run is not recorded.
 Result<std::optional<Investigation>> investigateRecord(const Request& request);
 

@@ -10,6 +10,7 @@
 #include "readers/log_reader.h"
 #include "readers/look/look.h"
 #include "readers/nvidia/nvidia_readers.h"
+#include "readers/recorded/polyaxon_document.h"
 #include "readers/recorded/run_document.h"
 #include "readers/recorded/usage_document.h"
 #include "readers/slurm/capacity.h"
@@ -34,8 +35,9 @@ std::vector<TextReader> allTextReaders() {
 
 bool readJsonValue(const JsonDocument& document, Notes& notes) {
   if (readSnapshot(document, notes) || readLook(document, notes) || readRunDocument(document, notes) ||
-      readUsage(document, notes) || readCapacity(document, notes) || readKubernetesObject(document, notes) ||
-      readSlurmJson(document, notes) || readNvidiaJson(document, notes) || readAmdJson(document, notes))
+      readPolyaxonDocument(document, notes) || readUsage(document, notes) || readCapacity(document, notes) ||
+      readKubernetesObject(document, notes) || readSlurmJson(document, notes) || readNvidiaJson(document, notes) ||
+      readAmdJson(document, notes))
     return true;
   notes.log().flight = readFlightRecord(document.value, notes.log().source);
   return notes.log().flight.has_value();

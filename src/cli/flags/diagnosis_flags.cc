@@ -11,6 +11,7 @@ constexpr const char* kDiagnoseExamples = R"(Examples:
   inquest diagnose job/train --watch                   follow it to its end, and save the evidence
   inquest diagnose run/ID                              a recorded run; also run/last, and with --server
   inquest diagnose run/last --format html > run.html   its page, as one file
+  inquest diagnose polyaxon/OWNER/PROJECT/UUID --attach
   inquest diagnose node/gpu-004 --probe pod
   inquest diagnose logs/ dmesg-gpu-004.txt             a folder of logs by rank, and a kernel log
   kubectl logs job/train --prefix | inquest diagnose -
@@ -45,6 +46,7 @@ void addDiagnose(CommandLine& line) {
       ->allow_extra_args(false)
       ->envname("INQUEST_FAIL_ON");
   command.add_option("--bundle", options->bundle, "Save the evidence and the report as a .tar.gz")->type_name("FILE");
+  command.add_flag("--attach", options->attach, "Add the redacted bundle and the verdict to the run in Polyaxon");
   command.add_flag("--anonymize", options->anonymize, "Also replace the names of users, hosts and folders");
   command.add_flag("--no-redact", options->noRedact, "Leave secrets in the report and the bundle");
   command.add_option("--model-revision", options->modelRevision, "Record which model was running")

@@ -29,6 +29,8 @@ struct ResubmitOptions {
   /// Polyaxon's.
   std::vector<std::string> presets;
   bool restarts = false;
+  /// The namespace of the workload whose labels named the run, which must be the run's own.
+  std::optional<std::string> podSpace;
 };
 
 using FoundResubmitter = Result<std::unique_ptr<Resubmitter>>;

@@ -124,8 +124,7 @@ Result<Investigation> lookAtWorkload(const Request& request, WatchMemory& memory
       findWorkload(cluster, cluster.api.access().space, {*resource, word.substr(kind.size() + 1), request.selector}),
       now);
   if (!objects) return tl::unexpected(whyNotFound(request, cluster, objects.error()));
-  recoverPast(cluster, *objects);
-  std::vector<Gap> nodeGaps = addNodesOfPods(cluster, *objects);
+  std::vector<Gap> nodeGaps = addNodesAndPast(cluster, *objects);
   if (request.memory != nullptr) memory.remember(*objects);
   const bool hasEnded = workloadHasEnded(*objects, now);
   const Json root = objects->root;
@@ -141,6 +140,11 @@ Result<Investigation> lookAtWorkload(const Request& request, WatchMemory& memory
 }
 
 }  // namespace
+
+std::vector<Gap> addNodesAndPast(const Cluster& cluster, WorkloadObjects& objects) {
+  recoverPast(cluster, objects);
+  return addNodesOfPods(cluster, objects);
+}
 
 Result<Investigation> investigateWorkload(const Request& request) {
   constexpr int kMostLooks = 3;

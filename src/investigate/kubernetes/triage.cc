@@ -272,7 +272,8 @@ class AttemptTriage {
   std::optional<Instant> sharedSince_;
 };
 
-/// The last attempt that ended, unless a later one has got further.
+}  // namespace
+
 bool supersedes(const Report& current, const Report& earlier) {
   const bool onlyWaits = current.run.state == RunState::kPending || current.verdict.cause == Cause::kCancelled;
   return !hasFailed(earlier) || earlier.verdict.cause == Cause::kCancelled || (hasFailed(current) && !onlyWaits) ||
@@ -286,8 +287,6 @@ JsonArray asOtherAttempt(const Report& other, std::string_view which) {
                                    {"node", orNull(other.verdict.node)},
                                    {"uuid", orNull(other.verdict.device.uuid)}})};
 }
-
-}  // namespace
 
 std::unique_ptr<Inquiry> triageWorkload(const Cluster& cluster, const Investigator& investigator,
                                         WorkloadObjects objects, std::vector<Gap> nodeGaps,

@@ -23,6 +23,14 @@ struct Recollection {
   AttemptChoice choice = AttemptChoice::kTelling;
 };
 
+/// Adds what the API's past has of the pods, and their nodes. Gives what could not be read of those.
+std::vector<Gap> addNodesAndPast(const Cluster& cluster, WorkloadObjects& objects);
+
+/// The last attempt that ended is judged, unless a later one has got further.
+bool supersedes(const Report& current, const Report& earlier);
+/// For a look's `other_attempts`; empty if it did not fail.
+JsonArray asOtherAttempt(const Report& other, std::string_view which);
+
 /// Walks the triage order for one run, and stops at the root cause. `objects` must have its nodes; `nodeGaps` say what
 /// of them could not be read.
 std::unique_ptr<Inquiry> triageWorkload(const Cluster& cluster, const Investigator& investigator,
