@@ -176,6 +176,7 @@ Result<void> runDemoServer(const LoadedSettings& loaded) {
   LoadedSettings demo{{.node = loaded.settings.node, .stateDir = folder}};
   demo.settings.serve = {loaded.settings.serve.listen, loaded.settings.serve.tlsCertificate,
                          loaded.settings.serve.tlsKey};
+  demo.settings.policy = {.mode = PolicyMode::kPropose, .retry = true};
   auto served = writeSampleRuns(folder, currentTime()).and_then([&] { return serveState(demo, /*isDemo=*/true); });
   std::filesystem::remove_all(folder, ignored);
   return served;

@@ -9,6 +9,7 @@ import pytest
 from fake_node import FAKE_NVML, XID_79, FakeNode, wait_for
 from kube_cluster import DEPLOY, IMAGE, LAUNCH_FAILURE, TRAINER, Space, cause_of, uuid_of
 from program import BINARY, diagnose, refusal, run
+from seeded_incidents import rights_of, seed_incident
 from served import READER, Daemon, Server, make_certificate
 
 AGENT = "the-token-of-gpu-node-3"
@@ -154,6 +155,13 @@ def test_a_person_sees_the_namespaces_whose_logs_they_may_read(kube, space, tmp_
             }
             assert server.call("/api/v1/runs", member[:-8] + "tampered")[0] == 401
             assert server.call("/api/v1/runs", kube.token("inquest", "inquest-agent"))[0] == 401
+            editor = kube.account(space.name, "editor", "edit", only_in=space.name)
+            for name, where in (("ours", space), ("theirs", other)):
+                seed_incident(server.state, name, space=where.name)
+            assert (rights_of(server, member)["ours"], rights_of(server, editor)["ours"]) == (False, True)
+            assert "theirs" not in rights_of(server, editor)
+            rejected = server.call("/api/v1/incidents/ours/reject", editor, "POST")[1]
+            assert rejected["approver"] == f"system:serviceaccount:{space.name}:editor"
             own = {"KUBECONFIG": kube.kubeconfig(token=member), "INQUEST_SERVER_URL": server.url}
             assert cause_of(diagnose(f"run/{server.runs(member)[0]['id']}", env=own)) == "insufficient_gpu"
             assert "no such run that you may see" in refusal("diagnose", f"run/{foreign}", env=own)

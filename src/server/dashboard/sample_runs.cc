@@ -255,7 +255,7 @@ Result<void> writeSampleRuns(const std::string& stateDir, Instant now) {
       {"slow-checkpoints", SampleStory::kSlowCheckpoints, 1, hours(4), hours(28), 1.2},
       {"long-context", SampleStory::kGpuOom, 1, minutes(50), hours(22), 2.4, 128, std::chrono::seconds(30), 1, 4127},
       {"long-context-retry", SampleStory::kSteady, 1, minutes(56), hours(21), 2.5, 128, std::chrono::seconds(30), 1,
-       4131, 1100},
+       4131, 1099},
       {"leaky-loader", SampleStory::kMemoryLeak, 1, hours(3), hours(14), 0.7},
       {"input-stall", SampleStory::kInputStall, 1, hours(2), hours(9), 0.6},
       {"hot-gpu", SampleStory::kHotGpu, 4, hours(3), hours(5), 1.8},

@@ -11,6 +11,14 @@ import { PlanParts } from "./plan";
 import { RecoveryPart } from "./recovery";
 import type { Incident } from "./types";
 
+/** On a run's page, whose verdict has the incident's own title. */
+const BRIEF_TITLES: Record<Incident["kind"], string> = {
+  fault: "Holding out",
+  failure: "Retrying",
+  wait: "Rescheduling",
+  release: "Releasing",
+};
+
 function Facts({ incident }: { incident: Incident }) {
   const { run, node, follow_up_run: next, plan } = incident;
   return (
@@ -36,7 +44,8 @@ function Facts({ incident }: { incident: Incident }) {
 
 /** `brief` is for a run's page, which shows the plan only while it can be decided on. */
 export function IncidentCard({ incident, view }: { incident: Incident; view: "page" | "listed" | "brief" }) {
-  const { id, state, title, why, plan, recovery } = incident;
+  const { id, state, why, plan, recovery } = incident;
+  const title = view === "brief" ? `${BRIEF_TITLES[incident.kind]} ${incident.target}` : incident.title;
   const isWhole = view !== "brief" || state === "proposed";
   return (
     <article class="card verdict incident" data-tone={STATE_TONES[state]} data-incident={id}>

@@ -37,7 +37,7 @@ export function RecoveryPart({ recovery, run }: { recovery: Recovery; run: strin
           return (
             <li key={name}>
               <span class="tag" data-tone={passed === null ? "grey" : passed ? "green" : "red"}>
-                {passed === null ? "No answer" : passed ? "Passed" : "Failed"}
+                {passed === null ? "No result" : passed ? "Passed" : "Failed"}
               </span>
               <b>{words(name)}</b>
               <span>
