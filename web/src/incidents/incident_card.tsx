@@ -11,14 +11,6 @@ import { PlanParts } from "./plan";
 import { RecoveryPart } from "./recovery";
 import type { Incident } from "./types";
 
-/** On a run's page, whose verdict has the incident's own title. */
-const BRIEF_TITLES: Record<Incident["kind"], string> = {
-  fault: "Holding out",
-  failure: "Retrying",
-  wait: "Rescheduling",
-  release: "Releasing",
-};
-
 function Facts({ incident }: { incident: Incident }) {
   const { run, node, follow_up_run: next, plan } = incident;
   return (
@@ -42,11 +34,8 @@ function Facts({ incident }: { incident: Incident }) {
   );
 }
 
-/** `brief` is for a run's page, which shows the plan only while it can be decided on. */
-export function IncidentCard({ incident, view }: { incident: Incident; view: "page" | "listed" | "brief" }) {
-  const { id, state, why, plan, recovery } = incident;
-  const title = view === "brief" ? `${BRIEF_TITLES[incident.kind]} ${incident.target}` : incident.title;
-  const isWhole = view !== "brief" || state === "proposed";
+export function IncidentCard({ incident, linked }: { incident: Incident; linked?: boolean }) {
+  const { id, state, title, why, plan, recovery } = incident;
   return (
     <article class="card verdict incident" data-tone={STATE_TONES[state]} data-incident={id}>
       <div class="answer">
@@ -56,7 +45,7 @@ export function IncidentCard({ incident, view }: { incident: Incident; view: "pa
           {incident.domain !== "none" && <DomainTag domain={incident.domain} />}
           <time class="minor">{moment(seconds(incident.opened))}</time>
         </p>
-        <h2>{view === "page" ? title : <Link to={incidentPath(id)}>{title}</Link>}</h2>
+        <h2>{linked ? <Link to={incidentPath(id)}>{title}</Link> : title}</h2>
         {plan.summary && (
           <p class="summary">
             <Prose text={plan.summary} sentence />
@@ -71,9 +60,9 @@ export function IncidentCard({ incident, view }: { incident: Incident; view: "pa
               </p>
             ),
         )}
-        {isWhole && <Facts incident={incident} />}
+        <Facts incident={incident} />
       </div>
-      {isWhole && <PlanParts plan={plan} />}
+      <PlanParts plan={plan} />
       {state === "proposed" && <Decision incident={incident} />}
       {recovery && <RecoveryPart recovery={recovery} run={incident.follow_up_run} />}
     </article>

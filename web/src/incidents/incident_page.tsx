@@ -22,7 +22,7 @@ export function IncidentPage({ id }: { id: string }) {
         </Link>
       </div>
       <Problem title="This page may be out of date" request={request} />
-      <IncidentCard incident={incident} view="page" />
+      <IncidentCard incident={incident} />
       <section class="card" aria-label="Journal">
         <h2 class="card-title">Journal</h2>
         {incident.journal.length === 0 && <p class="padded muted">Nothing has been done or decided.</p>}

@@ -27,7 +27,7 @@ function Proposals({ list }: { list: Pages<Incident> }) {
       </h2>
       {items.length === 0 && <p class="card padded muted">Nothing waits for a decision.</p>}
       {items.map((incident) => (
-        <IncidentCard key={incident.id} incident={incident} view="listed" />
+        <IncidentCard key={incident.id} incident={incident} linked />
       ))}
       <LoadMore list={list} />
     </section>

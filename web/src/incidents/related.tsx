@@ -1,13 +1,26 @@
 import { getJson } from "../data/http";
 import type { Resource } from "../data/resource";
+import { incidentPath } from "../shell/address";
+import { Capped } from "../ui/capped";
+import { Link } from "../ui/link";
+import { Prose } from "../ui/prose";
 import { Problem } from "../ui/states";
-import { IncidentCard } from "./incident_card";
+import { StateTag } from "./labels";
 import { IncidentRows, LoadMore } from "./lists";
+import { RecoveryPart } from "./recovery";
 import { useLive, usePages } from "./requests";
 import type { Incident } from "./types";
 
 const MOST_SHOWN = 20;
-const MOST_CARDS = 3;
+const FIRST_SHOWN = 4;
+
+/** For a run's page, whose verdict already has the incident's title. */
+const AIMS: Record<Incident["kind"], string> = {
+  fault: "Hold out",
+  failure: "Retry",
+  wait: "Reschedule",
+  release: "Release",
+};
 
 /** Those of a run, and those that it follows up. Null stands for no run, and asks the server nothing. */
 export function useRunIncidents(run: string | null): Resource<Incident[] | null> {
@@ -26,19 +39,25 @@ export function useRunIncidents(run: string | null): Resource<Incident[] | null>
 export function RunIncidents({ request }: { request: Resource<Incident[] | null> }) {
   if (!request.data) return <Problem title="Could not load its incidents" request={request} />;
   if (request.data.length === 0) return null;
-  const cards = request.data.filter(({ state, recovery }) => state === "proposed" || recovery).slice(0, MOST_CARDS);
-  const rows = request.data.filter((incident) => !cards.includes(incident));
+  const latest = request.data.find(({ recovery }) => recovery);
   return (
-    <section class="stack" aria-label="Incidents">
-      {cards.map((incident) => (
-        <IncidentCard key={incident.id} incident={incident} view="brief" />
-      ))}
-      {rows.length > 0 && (
-        <div class="card">
-          <h2 class="card-title">{cards.length > 0 ? "Other incidents" : "Incidents"}</h2>
-          <IncidentRows incidents={rows} />
-        </div>
-      )}
+    <section class="card incident" aria-label="Incidents">
+      <Capped items={request.data} cap={FIRST_SHOWN} noun="incidents" class="rows history incident-rows">
+        {({ id, kind, state, target, plan, why }) => (
+          <li key={id}>
+            <StateTag state={state} />
+            <p class="dotted">
+              <Link to={incidentPath(id)}>
+                {AIMS[kind]} {target}
+              </Link>
+              <span class="muted">
+                <Prose text={(state === "proposed" || state === "done" ? plan.summary : why) ?? state} sentence />
+              </span>
+            </p>
+          </li>
+        )}
+      </Capped>
+      {latest?.recovery && <RecoveryPart recovery={latest.recovery} run={latest.follow_up_run} />}
     </section>
   );
 }

@@ -41,9 +41,7 @@ export function incidentTests() {
       assert.match(await recovery.innerText(), /Recovered.*Placement.*Resumption.*Progress.*Time lost\s+8m/s);
       await recovery.getByRole("link", { name: recovered.recovery.follow_up }).click();
       await heading(page, "long-context-retry").waitFor();
-      await card(page, recovered.id)
-        .getByRole("link", { name: `Retrying ${recovered.target}` })
-        .click();
+      await page.getByRole("link", { name: `Retry ${recovered.target}` }).click();
       await journal(page).getByText("Approved", { exact: true }).waitFor();
     });
   });
