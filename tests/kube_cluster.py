@@ -21,6 +21,7 @@ from program import ROOT, diagnose, run
 TOOLS = Path(os.environ.get("K8S_TESTBED_TOOLS", "/var/tmp/k8s-testbed-tools"))
 DEPLOY = ROOT / "deploy" / "kubernetes"
 SERVER = "https://127.0.0.1:6443"
+TAINT_RULES = "/apis/resource.k8s.io/v1alpha3/devicetaintrules"
 IMAGE = "localhost/busybox:1"
 LAUNCH_FAILURE = "RuntimeError: CUDA error: unspecified launch failure"
 # It trains until /tmp/crash appears, and then prints that file and fails.
@@ -185,7 +186,22 @@ class Cluster:
         offered = self.node("gpu-node-3")["status"]["allocatable"].get("nvidia.com/gpu")
         return (len(untainted), offered) == (8, "4") and not any(node["spec"].get("taints") for node in nodes)
 
+    def taint_rules(self):
+        return (self.api("GET", TAINT_RULES) or {"items": []})["items"]
+
+    def lift_holds(self):
+        """Removes whatever inquest has left on the nodes and their devices."""
+        self.api("DELETE", TAINT_RULES + "?labelSelector=inquest/held")
+        for node in self.api("GET", "/api/v1/nodes")["items"]:
+            metadata, path = node["metadata"], f"/api/v1/nodes/{node['metadata']['name']}"
+            marks = {key: None for key in metadata.get("annotations", {}) if key.startswith("inquest/")}
+            if marks:
+                taints = [taint for taint in node["spec"].get("taints", []) if "inquest/" not in taint["key"]]
+                unmarked = {"annotations": marks, "labels": {"inquest/held": None}}
+                self.api("PATCH", path, {"metadata": unmarked, "spec": {"unschedulable": None, "taints": taints}})
+
     def heal(self):
+        self.lift_holds()
         for file in self.state.glob("nodes/*/gpus/*"):
             self.health(file.parent.parent.name, file.name[4:], "Healthy")
         wait_for(self.is_whole, 120)

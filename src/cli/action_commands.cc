@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "kubernetes/kubeconfig.h"
 #include "model/health.h"
 #include "os/machine.h"
 #include "store/node_store.h"
@@ -42,7 +43,8 @@ Result<Output> runSilence(const CommonOptions& common, const SilenceOptions& opt
   for (const auto& member : silenceJson(*node, silence)) json.insert(member);
   Output output{common.wantsJson() ? formatJson(json)
                                    : "Silenced " + printable(describeSilence(*node, silence)) + "\n"};
-  if (*node != common.settings().node && !NodeStore(common.settings(), *node).kept(kLatestLook)) {
+  if (*node != common.settings().node && !isClusterConfigured(common.settings().kubernetes) &&
+      !NodeStore(common.settings(), *node).kept(kLatestLook)) {
     output.complaints =
         fmt::format("inquest: {} has left nothing in {}, so it may not see this; if so, run it on the node\n", *node,
                     common.settings().spoolDir);

@@ -129,6 +129,20 @@ void reportNoFailure(Report& report, const Attempt& attempt, NodeEvidence& node,
   report.verdict.confidence = succeeded ? Confidence::kLikely : Confidence::kPossible;
 }
 
+/// Where inquest has read the cluster itself, `fix` can take out less than the whole node.
+void offerFix(Report& report) {
+  const Verdict& verdict = report.verdict;
+  if (verdict.cause > Cause::kGpuUnhealthy) return;
+  for (Action& action : report.actions) {
+    if (!action.command.starts_with("kubectl cordon ")) continue;
+    // Once a pod has ended, its node no longer shows what DRA said of its device.
+    action.command =
+        verdict.pod.empty() || report.run.space.empty()
+            ? "inquest fix " + shellQuoted("node/" + verdict.node)
+            : fmt::format("inquest fix -n {} {}", shellQuoted(report.run.space), shellQuoted("pod/" + verdict.pod));
+  }
+}
+
 }  // namespace
 
 Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& settings) {
@@ -165,6 +179,7 @@ Report diagnose(const RunLogs& run, const RuleSet& rules, const ClockSettings& s
     reportNoFailure(report, attempt, node, hasKernelLines || showsNode, looked != nullptr, rules);
   }
   if (looked != nullptr) addLiveChecks(report, attempt, *looked, rules, clocks);
+  if (looked != nullptr) offerFix(report);
   addContext(report, run.logs);
   Verdict& verdict = report.verdict;
   if (verdict.device.known()) verdict.device = inventory.complete({verdict.node, verdict.device}).device;

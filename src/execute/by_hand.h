@@ -15,9 +15,20 @@ struct ActionRequest {
   bool apply = false;
   bool force = false;
   std::string reason;
+  bool evicts = false;
+  bool repairs = false;
+  /// Only this one of a node's devices.
+  std::string device;
+  /// "pod", "ssm" or "ssh".
+  std::string probe;
+  /// Which one has node/NAME.
+  std::optional<Scheduler> scheduler;
 };
 
-/// For node/NAME or slurm/JOBID.
+/// Ends each refusal that `force` would lift.
+constexpr std::string_view kHowToOverrule = ". To overrule this, add --force --reason TEXT";
+
+/// For node/NAME, slurm/JOBID, run/ID or a workload of Kubernetes.
 Result<Plan> fix(const ActionRequest& request, const Settings& settings);
 Result<Plan> release(const ActionRequest& request, const Settings& settings);
 

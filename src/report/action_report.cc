@@ -137,10 +137,16 @@ Json statusAsJson(const FleetStatus& status) {
     return JsonObject{
         {"node", node.name}, {"state", node.state}, {"reason", node.reason}, {"since", orNull(node.since)}};
   };
+  const auto heldDevice = [&](const std::pair<std::string, NodeStatus>& one) {
+    JsonObject fields = held(one.second);
+    fields["device"] = one.first;
+    return fields;
+  };
   const auto gap = [](const Gap& one) { return JsonObject{{"what", one.what}, {"why", one.why}}; };
   return JsonObject{
       {"schema", "inquest.status/v1"},
       {"held", jsonArray(status.held, held)},
+      {"held_devices", jsonArray(status.heldDevices, heldDevice)},
       {"would_hold", jsonArray(status.wouldHold, journalEntryJson)},
       {"silences", jsonArray(status.silences, [](const auto& one) { return silenceJson(one.first, one.second); })},
       {"journal", jsonArray(status.journal, journalEntryJson)},
@@ -150,12 +156,20 @@ Json statusAsJson(const FleetStatus& status) {
 std::string statusAsText(const FleetStatus& status, TextStyle style) {
   constexpr size_t kMostEntries = 20;
   TextPage page(style);
-  page.write(fmt::format("Held out: {}", counted(status.held.size(), "node")), Ink::kBold).endLine();
-  for (const NodeStatus& node : status.held)
+  const size_t devices = status.heldDevices.size();
+  page.write(fmt::format("Held out: {}{}", counted(status.held.size(), "node"),
+                         devices == 0 ? "" : " and " + counted(devices, "device")),
+             Ink::kBold)
+      .endLine();
+  const auto writeHeld = [&](const std::string& device, const NodeStatus& node) {
     page.tab(2)
-        .write(fmt::format("{}  {}  {}  ", node.since ? dateAndClock(*node.since) : "", node.name, node.state))
+        .write(fmt::format("{}  {}  {}  ", node.since ? dateAndClock(*node.since) : "", placeOf(node.name, device),
+                           node.state))
         .wrap(node.reason)
         .endLine();
+  };
+  for (const NodeStatus& node : status.held) writeHeld({}, node);
+  for (const auto& [device, node] : status.heldDevices) writeHeld(device, node);
   if (!status.wouldHold.empty()) page.paragraph().write("Would have been held out", Ink::kBold).endLine();
   for (const JournalEntry& entry : status.wouldHold) writeJournalEntry(page, entry);
   if (!status.silences.empty()) page.paragraph().write("Silenced", Ink::kBold).endLine();

@@ -16,6 +16,8 @@ std::string planAsText(const Plan& plan, TextStyle style);
 
 struct FleetStatus {
   std::vector<NodeStatus> held;
+  /// Each with its node.
+  std::vector<std::pair<std::string, NodeStatus>> heldDevices;
   /// Each node's last entry, where that is a drain that was only observed, or refused.
   std::vector<JournalEntry> wouldHold;
   std::vector<std::pair<std::string, Silence>> silences;

@@ -105,6 +105,13 @@ std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const
   return asEvidence(shareOf(*look, itemsAt(report, "kernel_faults"), {{"start", formatRfc3339(start)}}), node);
 }
 
+std::optional<NodeFiles> newLookAt(Site& site, const std::string& node, const Json& machine, Instant after) {
+  const std::vector<StoredObject> looks = site.store.objects("Look", "node/" + node);
+  if (looks.empty() || looks.back().seen <= after || machine.is_null() || !isOfMachine(looks.back().object, machine))
+    return std::nullopt;
+  return nodeFilesOf(valueAt(readReport(site, looks.back()), "look"));
+}
+
 std::vector<BundledFile> hooksShareOf(Site& site, const std::string& job, const std::string& node, Instant start,
                                       Instant end) {
   std::optional<NodeFiles> share;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bundle/bundle.h"
+#include "model/health.h"
 #include "server/site.h"
 
 // What agents and hooks have sent.
@@ -14,6 +15,8 @@ Result<void> storeNodeReport(Site& site, const std::string& node, const std::str
 /// the node's Kubernetes object, if it has one.
 std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const Json& machine, Instant start,
                                       Instant moment);
+/// The latest whole look at that machine, if it is later than `after`.
+std::optional<NodeFiles> newLookAt(Site& site, const std::string& node, const Json& machine, Instant after);
 /// What the epilog saved there of a Slurm job's attempt.
 std::vector<BundledFile> hooksShareOf(Site& site, const std::string& job, const std::string& node, Instant start,
                                       Instant end);

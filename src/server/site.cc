@@ -20,6 +20,13 @@ void Site::stirNode(const std::string& node, Instant time, bool isFault) {
     if (isFault || store.run(id).value_or(RunRecord()).revision > 0)
       store.stir(id, currentTime() + kLull, /*isTrouble=*/false);
   }
+  const std::scoped_lock lock(mutex_);
+  stirredNodes_.insert(node);
+}
+
+std::set<std::string> Site::takeStirredNodes() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(stirredNodes_, {});
 }
 
 void Site::noteState(const std::string& part, const std::string& problem) {

@@ -53,6 +53,8 @@ class Site {
   Instant nextGlance(Instant now) const { return now + std::min(settings.stallAfter, settings.waitAfter) / 2; }
   /// Has the runs judged again that something on the node at that time could bear on.
   void stirNode(const std::string& node, Instant time, bool isFault);
+  /// Those that were stirred since the last call.
+  std::set<std::string> takeStirredNodes();
 
   /// Says when one of its parts starts or stops failing. An empty problem means that it works.
   void noteState(const std::string& part, const std::string& problem);
@@ -77,6 +79,7 @@ class Site {
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string> problems_;
+  std::set<std::string> stirredNodes_;
 };
 
 /// Throws the error, where nothing better can be done than to try the whole step again later.

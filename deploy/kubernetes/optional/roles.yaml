@@ -12,3 +12,15 @@ kind: ClusterRole
 metadata: {name: inquest-volumes}
 rules:
   - {apiGroups: [""], resources: [nodes/proxy], verbs: [get]}
+---
+# For `fix`, `release`, `silence`, and a server whose policy acts. It needs inquest-read beside it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: inquest-fix}
+rules:
+  - {apiGroups: [resource.k8s.io], resources: [devicetaintrules], verbs: [get, create, patch, delete]}
+  - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  # Each of the rest can be left out: evicting, restarting a node's plugin and toolkit, and replacing it by Karpenter.
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [pods], verbs: [delete]}
+  - {apiGroups: [karpenter.sh], resources: [nodeclaims], verbs: [delete]}

@@ -56,12 +56,13 @@ std::string objectionToLifting(const ClusterHold& hold, const NodeView& view, co
 PlannedStep stepToLift(const ClusterHold& hold, std::string why, const ReleaseOptions& options) {
   const Fault& fault = hold.fault;
   const std::string subject = hold.isOfNode() ? "" : identityOf(fault.device);
-  return {
-      {hold.isOfNode() ? StepKind::kUncordon : StepKind::kUntaintDevice, fault.node, reasonFor(fault.summary),
-       std::move(why), fmt::format("{}/release/{}#{}", fault.node, subject, formatRfc3339(hold.since)),
-       !options.forcedBecause.empty(), subject,
-       JsonObject{
-           {"fault", faultAsJson(fault)}, {"since", formatRfc3339(hold.since)}, {"by_agent", options.probe.empty()}}}};
+  return {{hold.isOfNode() ? StepKind::kUncordon : StepKind::kUntaintDevice, fault.node, reasonFor(fault.summary),
+           std::move(why), fmt::format("{}/release/{}#{}", fault.node, subject, formatRfc3339(hold.since)),
+           !options.forcedBecause.empty(), subject,
+           JsonObject{{"fault", faultAsJson(fault)},
+                      {"since", formatRfc3339(hold.since)},
+                      {"was_forced", hold.isForced},
+                      {"by_agent", options.probe.empty()}}}};
 }
 
 Change changeToLift(const ClusterHold& hold) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <thread>
+
 #include "execute/plan_runner.h"
 #include "model/incident.h"
 #include "server/site.h"
@@ -17,15 +19,27 @@ void noteFaultOfRun(Site& site, const RunRecord& run);
 /// left to do, and then its summary says why.
 Plan planForCapacity(Site& site, const Incident& incident, const Acting& acting);
 
+/// The same id for the same device and `occurrence`.
+Incident incidentOfCapacity(IncidentKind kind, const Fault& fault, const std::string& occurrence);
+
 /// Called about once a second: notes the faults that nodes show with no run, keeps the holds in place, and opens the
 /// releases that are due. It paces its own calls to the schedulers.
 class CapacityKeeper {
  public:
-  explicit CapacityKeeper(Site& site) : site_(site) {}
+  explicit CapacityKeeper(Site& site);
+  CapacityKeeper(const CapacityKeeper&) = delete;
+  CapacityKeeper& operator=(const CapacityKeeper&) = delete;
+  ~CapacityKeeper();
+
   void tend();
 
  private:
+  class OfCluster;
+
   Site& site_;
+  std::unique_ptr<OfCluster> cluster_;
+  /// Its own, since the spool may hang.
+  std::jthread slurm_;
 };
 
 }  // namespace inquest
