@@ -1,5 +1,7 @@
 #include "execute/capacity/cluster_by_hand.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "execute/capacity/capacity.h"
