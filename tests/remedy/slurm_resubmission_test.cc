@@ -98,6 +98,18 @@ TEST(Resubmission, TakesOneTaskOfAnArrayUnlessTheScriptCountsThem) {
   EXPECT_FALSE(submittedAgain("sbatch -a 0-9 t.sh", "#!/bin/sh\nshard $SLURM_ARRAY_TASK_COUNT", {}, "7_3"));
 }
 
+TEST(Resubmission, ChangesTheGpusOnlyOfOneTask) {
+  const auto withOneGpu = [](std::string_view line) {
+    return submitted(line, "#!/bin/sh\n").and_then([](const Submission& submission) {
+      return resubmissionOf(submission, {"7"}, {.gpus = 1}, {}, {});
+    });
+  };
+  EXPECT_THAT(withOneGpu("sbatch --gres=gpu:h100:4,nic:2 t.sh").value().arguments, Contains("--gres=gpu:h100:1,nic:2"));
+  EXPECT_THAT(withOneGpu("sbatch -G 8 t.sh").value().arguments, Contains("--gpus=1"));
+  EXPECT_FALSE(withOneGpu("sbatch -G 8 -n 8 t.sh"));
+  EXPECT_FALSE(withOneGpu("sbatch t.sh"));
+}
+
 TEST(Resubmission, CanItselfBeReadFromItsSubmitLineAlone) {
   const Adaptation smaller{{{{"", "BATCH"}, "16"}}};
   const auto again = submittedAgain("sbatch --export=NONE,BATCH=32,A=b --wrap train -n 2",

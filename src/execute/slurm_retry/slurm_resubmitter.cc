@@ -65,11 +65,10 @@ class SlurmResubmitter final : public Resubmitter {
   }
 
   Result<void> addSteps(const Adaptation& adaptation, const Lineage& lineage, Plan& plan) const override {
-    if (adaptation.gpus.value_or(shape_.gpus) != shape_.gpus || !adaptation.gpuType.empty())
-      return failure("inquest does not change the GPUs of a Slurm job, since its tasks are laid out by them");
+    if (!adaptation.gpuType.empty()) return failure("inquest does not change the GPU type of a Slurm job");
     Program program = subject.program;
     const auto changes = applySettings(program, adaptation.settings);
-    if (changes && changes->empty() && job_.isRequeueable() && !isHalfSubmitted_ &&
+    if (changes && changes->empty() && !adaptation.gpus && job_.isRequeueable() && !isHalfSubmitted_ &&
         !namesAnyNode(scontrolValue(job_.attempt.record, "ReqNodeList"), adaptation.avoidedNodes)) {
       addRequeue(adaptation, plan);
       return {};

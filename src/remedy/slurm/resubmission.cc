@@ -28,6 +28,10 @@ class OptionEditor {
     dropped_.push_back(name);
     added_.push_back({std::string(name), std::move(value)});
   }
+  void change(std::string_view name, std::string value) {
+    if (value != valueOf(name)) changes_.push_back({fmt::format("--{}", name), valueOf(name), value});
+    set(name, std::move(value));
+  }
 
   std::vector<std::string> wordsFrom(const SbatchOptions& commandLine) const {
     std::vector<std::string> words = {"--parsable", "--hold"};
@@ -92,6 +96,28 @@ Result<Fields> editVariables(OptionEditor& editor, const Program& program, const
   return variables;
 }
 
+/// Only for one task on one node, since tasks are laid out by the GPUs.
+Result<void> editGpus(OptionEditor& editor, const JobAsItStands& job, int64_t gpus) {
+  const auto isSeveral = [&](std::string_view name) { return !isOneOf(editor.valueOf(name), {"", "1"}); };
+  if (job.nodes > 1 || isSeveral("ntasks") || isSeveral("ntasks-per-node") || isSeveral("tasks-per-node") ||
+      editor.has({"ntasks-per-gpu", "gpus-per-task", "gpus-per-socket"}))
+    return failure("inquest changes the GPUs only of a job with one task on one node");
+  bool isChanged = false;
+  for (const std::string_view name : {"gres", "gpus", "gpus-per-node"}) {
+    if (!editor.has({name})) continue;
+    const std::string before = editor.valueOf(name);
+    std::vector<std::string> entries;
+    for (const std::string_view entry : split(before, ',')) {
+      const size_t count = entry.rfind(':') + 1;
+      const bool isOfGpus = (name != "gres" || entry.starts_with("gpu:")) && parseInteger(entry.substr(count));
+      entries.push_back(isOfGpus ? fmt::format("{}{}", entry.substr(0, count), gpus) : std::string(entry));
+      isChanged = isChanged || isOfGpus;
+    }
+    editor.change(name, fmt::to_string(fmt::join(entries, ",")));
+  }
+  return isChanged ? Result<void>() : failure("none of --gres, --gpus and --gpus-per-node gives its number of GPUs");
+}
+
 Result<void> editTask(OptionEditor& editor, std::string_view script, const std::string& id) {
   if (!contains(id, "_")) return {};
   if (containsAny(script,
@@ -137,9 +163,11 @@ Result<Resubmission> resubmissionOf(const Submission& submission, const JobAsItS
   OptionEditor editor(std::move(*options), *changes);
   if (parseInteger(editor.valueOf("export-file"))) return failure("its variables came from a file descriptor");
   JobAsItStands placed = job;
-  auto variables = editPlacement(editor, placed, adaptation)
-                       .and_then([&] { return editTask(editor, submission.script, job.id); })
-                       .and_then([&] { return editVariables(editor, program, adaptation); });
+  auto variables =
+      editPlacement(editor, placed, adaptation)
+          .and_then([&] { return adaptation.gpus ? editGpus(editor, job, *adaptation.gpus) : Result<void>(); })
+          .and_then([&] { return editTask(editor, submission.script, job.id); })
+          .and_then([&] { return editVariables(editor, program, adaptation); });
   if (!variables) return tl::unexpected(variables.error());
   std::ranges::copy(placementChanges(placed, adaptation), std::back_inserter(*changes));
   // A singleton keeps two copies from running at once; other conditions were met when it first started.
