@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "execute/ticket.h"
 #include "kubernetes/kubeconfig.h"
 #include "model/health.h"
 #include "os/machine.h"
@@ -22,7 +23,21 @@ Output outputOfPlan(const Plan& plan, const CommonOptions& common) {
 }  // namespace
 
 Result<Output> runFix(const CommonOptions& common, const ActionRequest& request) {
-  return fix(request, common.settings()).map([&](const Plan& plan) { return outputOfPlan(plan, common); });
+  // Before a repair can wipe the evidence. The fix goes ahead even if no ticket can be written.
+  const auto ticket = request.ticketFolder.empty() ? std::string()
+                                                   : writeVendorTicket({.targets = {request.target},
+                                                                        .settings = common.settings(),
+                                                                        .probe = request.probe,
+                                                                        .scheduler = request.scheduler},
+                                                                       request.ticketFolder);
+  return fix(request, common.settings()).map([&](Plan plan) {
+    if (ticket && !ticket->empty())
+      plan.notes.push_back(fmt::format("The ticket is {}. Read it and its bundle before you send them.", *ticket));
+    Output output = outputOfPlan(plan, common);
+    if (!ticket)
+      output = {output.text, kExitFault, fmt::format("inquest: no ticket: {}\n", printable(ticket.error().message))};
+    return output;
+  });
 }
 
 Result<Output> runRelease(const CommonOptions& common, const ActionRequest& request) {

@@ -23,6 +23,8 @@ struct ActionRequest {
   std::string probe;
   /// Which one has node/NAME.
   std::optional<Scheduler> scheduler;
+  /// Where to write the ticket for the vendor.
+  std::string ticketFolder;
 };
 
 /// Ends each refusal that `force` would lift.

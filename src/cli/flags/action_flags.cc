@@ -40,6 +40,8 @@ void addFix(CommandLine& line) {
   command.add_flag("--evict", request->evicts, "Evict the pods that hold it, within their disruption budgets")
       ->group("Kubernetes");
   command.add_flag("--repair", request->repairs, "Have it reset, rebooted or replaced, once its GPU work has ended");
+  command.add_option("--ticket", request->ticketFolder, "Write a ticket for the vendor, and an anonymized bundle")
+      ->type_name("DIR");
   line.addServerFlag(command, "Ask inquest serve about a run first");
 }
 
