@@ -150,6 +150,15 @@ std::optional<Duration> releaseDelayOf(const ClusterHold& hold, std::span<const 
   return base * static_cast<int64_t>(1U << static_cast<unsigned>(earlier));
 }
 
+void dropUnnamedRepeats(std::vector<Fault>& faults) {
+  const std::vector<Fault> all = faults;
+  std::erase_if(faults, [&](const Fault& fault) {
+    return !fault.device.known() && std::ranges::any_of(all, [&](const Fault& other) {
+      return other.device.known() && other.node == fault.node && other.cause == fault.cause;
+    });
+  });
+}
+
 bool canClearByItself(const Fault& fault) {
   return domainOf(fault.cause) != Domain::kHardware || fault.cause == Cause::kGpuThermalPower ||
          fault.cause == Cause::kNetworkFabric ||

@@ -70,6 +70,8 @@ std::optional<Instant> acknowledgedUntil(const Fault& fault, std::span<const End
 /// How long the check must pass before the server lifts the hold. Nothing if it keeps coming back.
 std::optional<Duration> releaseDelayOf(const ClusterHold& hold, std::span<const EndedHold> ended, Duration base);
 
+/// A count that is one short says no more than the fault of the GPU that is missing, and would cost the whole node.
+void dropUnnamedRepeats(std::vector<Fault>& faults);
 /// It comes and goes by itself, or while a node starts.
 bool canClearByItself(const Fault& fault);
 bool isSilenced(const Fault& fault, std::span<const Silence> silences, Instant now);

@@ -113,7 +113,7 @@ class ExclusionPlanner {
   /// Never the driver's pod, whose restart takes the GPUs from every job.
   std::vector<Json> daemonsToRestart() const {
     const bool isOfToolkit = fault_.cause == Cause::kContainerRuntime;
-    if (view_.node.is_null() || (!isOfToolkit && fault_.cause != Cause::kDevicePlugin)) return {};
+    if (!view_.isMachineOf(fault_) || (!isOfToolkit && fault_.cause != Cause::kDevicePlugin)) return {};
     std::vector<Json> pods;
     for (GpuDaemon& daemon : findGpuDaemons(acting_.cluster->api, fault_.node).value_or(std::vector<GpuDaemon>())) {
       const bool isInvolved = isOneOf(daemon.role, {"device_plugin", "dra_driver", "validator"}) ||

@@ -102,6 +102,10 @@ StepOutcome holdWithinLimits(const CapacityCall& call, const ClusterHold& hold,
 ClusterHold newHoldFor(const CapacityCall& call, const NodeView& view) {
   ClusterHold hold{call.fault, currentTime(), call.acting.actor, call.step.forced};
   hold.fault.nodeUid = objectUid(view.node);
+  // Other sources may know it by another of its names.
+  for (const Device& device : view.devices) {
+    if (device.parentUuid.empty() && isSameHardware(device, call.fault.device)) hold.fault.device.fillFrom(device);
+  }
   return hold;
 }
 

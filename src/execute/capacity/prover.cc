@@ -186,6 +186,7 @@ std::vector<Fault> Prover::faultsIn(std::span<const BundledFile> artifacts, Inst
   for (const Json& node : itemsAt(nodes, "items")) {
     if (auto fault = faultOfCondition(node)) add(std::move(*fault));
   }
+  dropUnnamedRepeats(faults);
   return faults;
 }
 

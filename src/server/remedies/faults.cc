@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "bundle/format.h"
 #include "execute/capacity/capacity.h"
 #include "execute/capacity/release_plan.h"
@@ -10,6 +11,7 @@
 #include "server/remedies/fault_memory.h"
 #include "server/remedies/server_journal.h"
 #include "slurm/slurm_client.h"
+#include "store/node_store.h"
 
 namespace inquest {
 namespace {
@@ -41,6 +43,15 @@ PlaceOfFault lookAtPlaceOf(const Fault& fault, const Acting& acting) {
   if (!view) return {};
   return {true, view->cordon() != nullptr || view->ruleFor(fault.device) != nullptr, !view->isMachineOf(fault),
           std::move(view->node)};
+}
+
+/// The hook journals a person's resume, and then each fault that is newer than that.
+bool isExcusedOnSlurm(const Fault& fault, const Settings& settings) {
+  const NodeStore store(settings, fault.node);
+  std::vector<JournalEntry> journal = store.wholeJournal();
+  std::erase_if(journal, [](const JournalEntry& entry) { return isOneOf(entry.action, {"notify", "silence"}); });
+  return (!journal.empty() && journal.back().action == "acknowledge") ||
+         isSilenced(fault, store.silencesWithoutDeadline(), currentTime());
 }
 
 bool isAcknowledged(const Fault& fault, std::optional<Instant> until) {
@@ -89,7 +100,7 @@ Incident incidentOfCapacity(IncidentKind kind, const Fault& fault, const std::st
 }
 
 void noteFault(Site& site, const Fault& fault, const std::string& space) {
-  if (fault.scheduler != Scheduler::kSlurm && !site.cluster) return;
+  if (fault.scheduler == Scheduler::kSlurm ? isExcusedOnSlurm(fault, site.settings) : !site.cluster) return;
   ServerJournal journal(site);
   // In this order, an incident that has made its hold is never seen without it.
   const std::optional<Incident> latest = latestIncidentOf(site, fault);
@@ -143,6 +154,8 @@ Plan planForCapacity(Site& site, const Incident& incident, const Acting& acting)
   if (place.isGone) return {incident.target, fault.node + " has left the cluster."};
   if (acknowledgedUntil(fault, endedHoldsOf(site, fault.node, place.node)) > incident.opened)
     return {incident.target, "It has been held out and put back since."};
+  if (fault.scheduler == Scheduler::kSlurm && isExcusedOnSlurm(fault, site.settings))
+    return {incident.target, {}, fault.node + " is silenced, or a person has resumed it"};
   if (place.isHeld && !policy.evict && !policy.repair) return {incident.target, "It is held out already."};
   return planExclusion(fault, {policy.evict, policy.repair}, acting);
 }

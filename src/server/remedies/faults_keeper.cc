@@ -49,17 +49,27 @@ Json standingMachine(Site& site, const std::string& node) {
 
 /// Those that cannot clear by themselves.
 void noteFaultsOfCheck(Site& site, const NodeHealth& health, const Fault& place) {
-  std::vector<Fault> states;
   std::vector<Fault> faults;
   for (const CheckResult& result : health.results) {
     if (result.grade != Grade::kFault || result.transient) continue;
-    Fault fault = faultOfCheck(result, place.node, place.scheduler);
-    fault.nodeUid = place.nodeUid;
-    (fault.time ? faults : states).push_back(std::move(fault));
+    faults.push_back(faultOfCheck(result, place.node, place.scheduler));
+    faults.back().nodeUid = place.nodeUid;
   }
-  dateByFirstSighting(site, place.node, "checks", states, health.time);
-  std::ranges::move(states, std::back_inserter(faults));
-  for (const Fault& fault : faults) noteFault(site, fault, {});
+  dropUnnamedRepeats(faults);
+  std::vector<Fault> sighted = faults;
+  dateByFirstSighting(site, place.node, "checks", sighted, health.time);
+  for (size_t index = 0; index < faults.size(); ++index) {
+    // An event that happens again is new evidence.
+    noteFault(site, faults[index].time ? faults[index] : sighted[index], {});
+  }
+}
+
+/// By the source that showed it. A pod that has ended has had the last word on its device.
+bool isStillShown(Site& site, const Fault& fault) {
+  if (firstSightingOf(site, "slices", fault) || firstSightingOf(site, "checks", fault)) return true;
+  if (fault.rule == "kubernetes.device_unhealthy")
+    return textAt(site.store.run(fault.run).value_or(RunRecord()).summary, "device_health") == "unhealthy";
+  return conditionHolds(standingMachine(site, fault.node), "InquestFault");
 }
 
 /// A fault that a limit or a silence kept in service gets another turn.
@@ -68,7 +78,9 @@ void reopenThoseOverLimits(Site& site, Scheduler scheduler) {
   const IncidentQuery refused{
       .kind = IncidentKind::kFault, .state = IncidentState::kRefused, .since = currentTime() - std::chrono::days(1)};
   for (const Incident& found : site.incidents.list(refused, kMostReopened)) {
-    if (found.scheduler != scheduler || !containsAny(found.why, {"(limits.", " is silenced"})) continue;
+    if (found.scheduler != scheduler || !containsAny(found.why, {"(limits.", " is silenced"}) || !found.fault ||
+        !isStillShown(site, *found.fault))
+      continue;
     site.incidents.change(found.id, [](Incident& incident) {
       if (incident.state != IncidentState::kRefused) return;
       incident.state = IncidentState::kOpen;
@@ -140,7 +152,10 @@ class CapacityKeeper::OfCluster {
     auto holds = listHolds(*site_.cluster);
     if (!holds) throw StoreError(holds.error().message);
     for (const ClusterHold& hold : *holds) {
-      if (std::ranges::count(holds_, hold.since, &ClusterHold::since) == 0) due_[hold.fault.node] = {};
+      const auto isSame = [&](const ClusterHold& old) {
+        return old.since == hold.since && old.selector == hold.selector;
+      };
+      if (std::ranges::none_of(holds_, isSame)) due_[hold.fault.node] = {};
     }
     holds_ = std::move(*holds);
     if (noteStandingHolds(site_, Scheduler::kKubernetes, holds_) || now >= nextReopening_) {
