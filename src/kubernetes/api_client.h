@@ -26,6 +26,8 @@ inline ApiResource podsResource() { return {"", "v1", "pods", "Pod"}; }
 inline ApiResource eventsResource() { return {"", "v1", "events", "Event"}; }
 inline ApiResource nodesResource() { return {"", "v1", "nodes", "Node", false}; }
 
+inline ApiResource volumeClaimsResource() { return {"", "v1", "persistentvolumeclaims", "PersistentVolumeClaim"}; }
+
 /// A list, one object, or a part of one such as a pod's log. No namespace means all.
 struct ApiPlace {
   ApiResource resource;

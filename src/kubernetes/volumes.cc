@@ -80,9 +80,7 @@ ApiResult<JsonObject> askDf(const ApiClient& api, const MountedClaim& mount, Ins
 }
 
 void describeClaim(const ApiClient& api, const MountedClaim& mount, JsonObject& volume) {
-  const Json claim =
-      api.get({{"", "v1", "persistentvolumeclaims", "PersistentVolumeClaim"}, objectSpace(*mount.pod), mount.claim})
-          .value_or(Json());
+  const Json claim = api.get({volumeClaimsResource(), objectSpace(*mount.pod), mount.claim}).value_or(Json());
   volume["claim"] = mount.claim;
   volume["pod"] = objectName(*mount.pod);
   volume["path"] = mount.path;

@@ -133,6 +133,7 @@ int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
     addRecordingCommands(line);
     addNodeCommands(line);
     addActionCommands(line);
+    addRetryCommands(line);
     addServerCommand(line);
     const auto isCommand = [&](const std::string& word) {
       return !line.app()

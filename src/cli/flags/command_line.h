@@ -58,6 +58,7 @@ void addDiagnosisCommands(CommandLine& line);
 void addRecordingCommands(CommandLine& line);
 void addNodeCommands(CommandLine& line);
 void addActionCommands(CommandLine& line);
+void addRetryCommands(CommandLine& line);
 void addServerCommand(CommandLine& line);
 
 }  // namespace inquest

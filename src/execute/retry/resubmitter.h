@@ -5,6 +5,7 @@
 #include "execute/plan_runner.h"
 #include "model/report.h"
 #include "model/retry.h"
+#include "remedy/ladder.h"
 
 namespace inquest {
 
@@ -19,6 +20,10 @@ class Resubmitter {
   /// Adds the steps, the changes and, if it is known, the follow-up. `lineage` is what the resubmission is to carry. An
   /// error says why this workload cannot be changed so, and becomes the plan's refusal.
   virtual Result<void> addSteps(const Adaptation& adaptation, const Lineage& lineage, Plan& plan) const = 0;
+
+  /// Nothing unless it waits for a node, on a scheduler where the ladder applies.
+  virtual std::optional<WaitFacts> waitFacts() const { return std::nullopt; }
+  virtual std::vector<Json> pods() const { return {}; }
 
   RetrySubject subject;
 };

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/json.h"
+#include "model/retry.h"
+
+namespace inquest {
+
+/// From a report's JSON form, which a server also keeps.
+AttemptFacts factsOfReport(const Json& report);
+
+/// The scheduler took the run away, and nothing is wrong with the run or known to be wrong with a device.
+constexpr bool isDisruption(Cause cause) {
+  return cause == Cause::kPreempted || cause == Cause::kEvicted || cause == Cause::kNodeLost;
+}
+
+/// A fault of one machine, from which a run can move away.
+constexpr bool isMachineFault(Cause cause) {
+  return cause <= Cause::kDevicePlugin ? cause != Cause::kNodeLost : cause == Cause::kNodeConfig;
+}
+
+}  // namespace inquest
