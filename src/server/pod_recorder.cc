@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "bundle/format.h"
+#include "execute/retry/original_workload.h"
+#include "execute/retry/workload_copy.h"
 #include "kubernetes/object_facts.h"
 #include "kubernetes/past.h"
 #include "os/machine.h"
@@ -155,6 +157,7 @@ std::string PodRecorder::addRun(const Json& object, const std::vector<Json>& own
 void PodRecorder::onPod(Json& pod, bool isDeleted) {
   if ((!site_.settings.serve.allPods && !isPartOfTraining(pod)) || !objectLabel(pod, "inquest/probe").empty()) return;
   const Instant now = currentTime();
+  const std::string work = workOf(pod);
   dropSecrets(pod);
   auto known = site_.store.pod(objectUid(pod));
   const bool isNew = !known;
@@ -175,7 +178,13 @@ void PodRecorder::onPod(Json& pod, bool isDeleted) {
   stored.withHealth = std::move(record.withHealth);
   stored.isGone = stored.isGone || isDeleted;
   site_.store.transact([&] {
-    if (isNew) stored.run = addRun(stored.pod, owners);
+    if (isNew) {
+      stored.run = addRun(stored.pod, owners);
+      const std::string original =
+          entryAt(owners.empty() ? stored.pod : owners.back(), "metadata.annotations", kOriginalAnnotation);
+      site_.store.noteWork(stored.run, work);
+      if (!original.empty()) site_.store.noteWork(stored.run, original);
+    }
     site_.store.putPod(stored, stored.isGone || podHasEnded(stored.pod) ? endOfPod(stored.pod) : std::nullopt,
                        sha256Of(programOf(stored.pod)));
     if (isInTrouble) site_.store.wantLogs(stored, now);

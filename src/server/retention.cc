@@ -40,6 +40,7 @@ void applyRetention(Site& site) {
   // Nor must the cluster's objects. On a full disk this fails, and removing runs is what makes room.
   site.attempt("pruning of objects", [&] {
     site.store.pruneObjects(now, policy.keep, keepReports);
+    site.incidents.prune(now - policy.keep);
     if (site.store.ownBytes() > limit / 2)
       site.store.pruneObjects(now, std::min<Duration>(policy.keep, std::chrono::days(1)), std::chrono::hours(1));
   });

@@ -3,6 +3,7 @@
 #include "kubernetes/follower.h"
 #include "os/machine.h"
 #include "server/recorded_parts.h"
+#include "server/remedies/run_incidents.h"
 #include "store/recording/part_files.h"
 
 namespace inquest {
@@ -34,6 +35,7 @@ void RunJudge::judge(const std::string& id, std::unique_ptr<Investigator> invest
     if (!run) return;
     const Recording recording = recordingOf(site_, *run);
     describeRun(site_, *run, recording);
+
     std::optional<Instant> due;
     // One that was recorded from inside may have been slow, however well it ended.
     const bool wantsWhole = isAsked || recording.knowsCommand();
@@ -48,7 +50,10 @@ void RunJudge::judge(const std::string& id, std::unique_ptr<Investigator> invest
     run->bytes = site_.folderOf(id).trim(site_.runQuota());
     for (const StoredPart& part : site_.store.partsOf(id))
       run->bytes += part.sender.empty() ? 0 : folderSize(part.folder);
-    if (!site_.isStopping) site_.store.settle(*run, due);
+    if (site_.isStopping) return;
+    // Before the run is settled, so that a crash in between loses no incident.
+    noteIncidentsOfRun(site_, *run);
+    site_.store.settle(*run, due);
     ++site_.judgements;
   });
   if (!worked && !site_.isStopping)

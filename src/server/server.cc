@@ -17,6 +17,8 @@
 #include "server/dashboard/sample_runs.h"
 #include "server/dashboard/waiting_sample.h"
 #include "server/recorded_parts.h"
+#include "server/remedies/faults.h"
+#include "server/remedies/remediator.h"
 #include "server/retention.h"
 #include "server/routes.h"
 #include "server/saved_logs.h"
@@ -114,6 +116,9 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
     say("neither Kubernetes nor Slurm is in reach, so it shows only what `inquest run` records");
   }
 
+  site.refresh = [&](const std::string& run) { (*judge)->refresh(run); };
+  Announcer announcer(site);
+  Remediator remediator(site, announcer);
   std::vector<std::jthread> threads;
   threads.reserve(kJudgingThreads + kLogSavingThreads);
   for (size_t count = 0; count < kJudgingThreads; ++count)
@@ -122,6 +127,15 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
     while (pauseFor(std::chrono::seconds(1), own)) findLocalRuns();
   });
   threads.push_back(repeat(site, "retention", applyRetention));
+  if (followed.kubernetes || followed.slurm) {
+    for (const bool ofCapacity : {true, false})
+      threads.emplace_back([&, ofCapacity](const std::stop_token& own) { remediator.workUntil(ofCapacity, own); });
+    threads.emplace_back([&](const std::stop_token& own) { announcer.workUntil(own); });
+    threads.emplace_back([&](const std::stop_token& own) {
+      CapacityKeeper keeper(site);
+      while (pauseFor(std::chrono::seconds(1), own)) site.attempt("keeping of holds", [&] { keeper.tend(); });
+    });
+  }
   if (followed.slurm) threads.push_back(repeat(site, "Slurm's accounting", recordSlurmJobs));
   if (site.cluster) {
     threads.emplace_back([&](const std::stop_token& own) { followCluster(site, own); });

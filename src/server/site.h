@@ -71,6 +71,8 @@ class Site {
   bool isDemo = false;
   RecordStore store;
   IncidentStore incidents{store.database()};
+  /// Has a run judged now, in whole.
+  std::function<void(const std::string& run)> refresh = [](const std::string&) {};
   Bell logsWanted;
   std::atomic<uint64_t> judgements = 0;
   /// Calls to the cluster are being cut short, so nothing that rests on them may be saved.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "bundle/format.h"
 #include "investigate/monitoring.h"
 #include "investigate/recording/run_history.h"
 #include "investigate/rendering.h"
@@ -27,6 +28,14 @@ RunState stateOfJob(const JobAttempt& attempt) {
   if (attempt.isLive()) return attempt.start ? RunState::kRunning : RunState::kPending;
   if (attempt.state.starts_with("CANCELLED")) return RunState::kCancelled;
   return attempt.failed() ? RunState::kFailed : RunState::kSucceeded;
+}
+
+/// The same for a job that is submitted again, also with other nodes to avoid.
+std::string workOfJob(const JobAttempt& job) {
+  std::string work = job.workDir;
+  for (const std::string_view word : split(job.submitLine, ' '))
+    work.append(word.starts_with("--exclude=") ? "" : word);
+  return sha256Of(work);
 }
 
 void recordJob(Site& site, const JobAttempts& job, Instant now) {
@@ -53,6 +62,7 @@ void recordJob(Site& site, const JobAttempts& job, Instant now) {
   site.store.addRun(
       {id, last.cluster, Scheduler::kSlurm, {}, "job", last.id, last.user, submit, facts, stateOfJob(last)}, now);
   site.store.setRoot(id, facts);
+  if (!last.submitLine.empty() && !contains(last.id, "_")) site.store.noteWork(id, workOfJob(last));
   if (site.store.run(id).value_or(RunRecord()).label.empty()) site.store.nameRun(id, {}, last.name, {});
   for (const std::string& node : last.nodes) site.store.addPlace(id, node, {});
   site.store.stir(id, now, failed != job.rend());

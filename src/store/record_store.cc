@@ -171,6 +171,22 @@ std::vector<RunRecord> RecordStore::runs(const RunQuery& query, size_t limit) {
                runOfRow);
 }
 
+void RecordStore::noteWork(const std::string& run, const std::string& work) {
+  putObject({"Work", run, work, {}, {}, {}});
+}
+
+std::string RecordStore::nextRunOfSameWork(const RunRecord& run, Instant after) {
+  return firstOf(
+             database_.run("SELECT id FROM runs WHERE id IN (SELECT subject FROM objects WHERE kind = 'Work' AND uid IN"
+                           " (SELECT uid FROM objects WHERE subject = ?1 AND kind = 'Work' UNION SELECT ?1)"
+                           " UNION SELECT id FROM runs WHERE name = ?2 AND kind = ?3 AND scheduler = 'kubernetes')"
+                           " AND id != ?1 AND namespace = ?4 AND user = ?5 AND created >= ?6 ORDER BY created LIMIT 1",
+                           run.id, run.name, run.kind, run.space, run.user,
+                           Instant(std::chrono::floor<std::chrono::seconds>(after))),
+             idOfRow)
+      .value_or("");
+}
+
 void RecordStore::setRoot(const std::string& id, const Json& root) {
   database_.run("UPDATE runs SET root = ? WHERE id = ?", root, id);
 }

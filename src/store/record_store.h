@@ -33,6 +33,10 @@ class RecordStore {
   /// With a pod there that is alive, or that ended after `since`.
   std::vector<std::string> runsOnNode(const std::string& node, Instant since);
   std::map<std::string, int64_t> countRunsByState();
+  /// `work` is the same for a resubmission, or is the id of the run that this one is a copy of.
+  void noteWork(const std::string& run, const std::string& work);
+  /// The first of its owner's later runs that has its work or, on Kubernetes, its name; empty if there is none.
+  std::string nextRunOfSameWork(const RunRecord& run, Instant after);
 
   /// `ended` is nothing while it lives, and `program` is the same for a resubmission.
   void putPod(const StoredPod& pod, std::optional<Instant> ended, const std::string& program);

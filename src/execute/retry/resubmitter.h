@@ -23,6 +23,8 @@ class Resubmitter {
 
   /// Nothing unless it waits for a node, on a scheduler where the ladder applies.
   virtual std::optional<WaitFacts> waitFacts() const { return std::nullopt; }
+  /// Tells it from an earlier one of its name; empty where the target alone does.
+  virtual std::string uid() const { return {}; }
   virtual std::vector<Json> pods() const { return {}; }
 
   RetrySubject subject;

@@ -76,6 +76,7 @@ class WorkloadResubmitter final : public Resubmitter {
   std::optional<WaitFacts> waitFacts() const override {
     return waitFactsOf(cluster_, original_, subject, currentTime());
   }
+  std::string uid() const override { return objectUid(original_.object()); }
   std::vector<Json> pods() const override {
     std::vector<Json> pods;
     std::ranges::transform(original_.objects.pods, std::back_inserter(pods), &PodRecord::pod);
