@@ -82,15 +82,12 @@ class TicketFacts {
       ticket_.unknowns.emplace_back("How earlier runs on it ended: no server's record of it could be read.");
       return;
     }
-    size_t faults = 0;
     for (const Json& run : *runs) {
       const auto cause = enumNamed<Cause>(textAt(run, "verdict.cause"));
       if (!cause || domainOf(*cause) != Domain::kHardware || textAt(run, "verdict.device.uuid") != uuid) continue;
-      ++faults;
       ticket_.history.push_back({instantAt(run, "end"), "A run failed by its fault: " + qualifiedName(*cause)});
     }
-    ticket_.history.push_back({ticket_.written, fmt::format("Of {} on record, {} failed by its fault",
-                                                            counted(runs->size(), "run"), faults)});
+    ticket_.history.push_back({ticket_.written, fmt::format("It has had {} on record", counted(runs->size(), "run"))});
   }
 
   VendorTicket take() {

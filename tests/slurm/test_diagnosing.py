@@ -44,6 +44,9 @@ def test_a_failure_is_traced_to_the_gpu_that_the_job_held_and_no_other_user_sees
     ):
         assert path.exists() and "Permission denied" in cluster.bed(*other, "cat", path, check=False).stderr
     assert wait_for(lambda: cluster.json("fix", f"slurm/{job}", "--apply")["steps"])[0]["result"] == "done"
+    cluster.inquest("fix", f"slurm/{job}", "--ticket", cluster.folder / "ticket")
+    ticket = (cluster.folder / "ticket/ticket.md").read_text()
+    assert ticket.count("Xid 79") == 1 and "1652410000201" in ticket and "gpu02" not in ticket
 
 
 def test_a_fault_on_a_gpu_that_the_job_did_not_hold_is_ruled_out(cluster):

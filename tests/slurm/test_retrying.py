@@ -90,6 +90,9 @@ def test_a_job_that_loses_its_gpu_ends_up_verified_on_another_node_untouched(clu
         (folder / "fail").touch()
         wait_for(lambda: (incident().get("recovery") or {}).get("final"), 180)
         recovery = incident()["recovery"]
+        asker = ("exec", "env", f"INQUEST_SERVER_TOKEN={token}", "INQUEST_SERVER_URL=http://127.0.0.1:9876")
+        cluster.inquest("fix", f"node/{first}", "--ticket", tmp_path, by=asker)
+        assert "It has had" in (tmp_path / "ticket.md").read_text()
     finally:
         print(incident(), (tmp_path / "log").read_text())
         server.end()
@@ -139,12 +142,11 @@ def test_only_an_arrays_failed_tasks_go_again_each_as_its_cause_demands(cluster,
     job = sbatch(cluster, folder, "", "--wrap", command, "--array=0-3", "--mem=200", "--exclude=gpu03")
     for task in range(4):
         ended(cluster, f"{job}_{task}")
-    plans = {plan["target"]: plan for plan in cluster.json("retry", f"slurm/{job}", "--apply", by=("user",))["plans"]}
-    assert sorted(plans) == [f"slurm/{job}_{task}" for task in (1, 2, 3)]
-    assert results(plans[f"slurm/{job}_1"]) == [("requeue", "done"), ("update_job", "done"), ("release_job", "done")]
+    plan = cluster.json("retry", f"slurm/{job}", "--apply", by=("user",))
+    assert results(plan) == [(action, "done") for action in ("requeue", "update_job", "release_job", "submit", "release_job")]
     assert [field(cluster, f"{job}_1", name) for name in ("MinMemoryNode", "ExcNodeList")] == ["300M", "gpu03"]
-    assert "the fault is in the program" in plans[f"slurm/{job}_3"]["refusal"]
-    copy = plans[f"slurm/{job}_2"]["follow_up"].removeprefix("slurm/")
+    assert plan["refusal"].startswith(f"slurm/{job}_3: the fault is in the program")
+    copy = plan["follow_up"].removeprefix("slurm/")
     assert copy.endswith("_2") and "--batch 2;" in cluster.root("scontrol", "write", "batch_script", copy, "-")
     assert cluster.root("squeue", "-rh", "--states=all", "--format=%i", "--jobs=" + copy.split("_")[0]) == copy
     assert [field(cluster, f"{job}_{task}", "Restarts") for task in range(4)] == ["0", "1", "0", "0"]

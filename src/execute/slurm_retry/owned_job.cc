@@ -61,6 +61,11 @@ std::string_view taskPartOf(std::string_view id) { return id.substr(std::min(id.
 
 }  // namespace
 
+int retriesAmong(const JobAttempts& job) {
+  const auto disruptions = std::count_if(job.begin(), job.end() - 1, [](const JobAttempt& attempt) { return isOneOf(attempt.state, {"PREEMPTED", "NODE_FAIL"}); });
+  return std::max(job.back().restarts - static_cast<int>(disruptions), 0);
+}
+
 std::string OwnedJob::stillAlive() const {
   JobAttempt now;
   now.state = queued ? queued->state : attempt.state;
@@ -97,7 +102,7 @@ Result<OwnedJob> lookUpOwnedJob(const SlurmClient& slurm, const std::string& id)
   if (jobs.empty()) return failure("Slurm knows no job " + id);
   if (jobs.size() > 1 || !isPlainJobId(jobs.front().back().id))
     return failure(fmt::format("job {} has several parts; name one task of an array, as slurm/{}_N", id, id));
-  OwnedJob job{jobs.front().back(), jobs.front().front().submit};
+  OwnedJob job{jobs.front().back(), jobs.front().front().submit, retriesAmong(jobs.front())};
   JobAttempt& attempt = job.attempt;
   auto queued = queuedJob(slurm, attempt.id);
   if (!queued) return tl::unexpected(queued.error());
@@ -162,7 +167,9 @@ Result<std::optional<SuccessorJob>> successorOfJob(const SlurmClient& slurm, con
     if (other.id == failed.id || !isPlainJobId(other.id) || other.submit < failed.end) continue;
     const bool isSameAgain = !failed.submitLine.empty() && other.submitLine == failed.submitLine &&
                              other.workDir == failed.workDir && taskPartOf(other.id) == taskPartOf(failed.id) &&
-                             other.submit > failed.end;
+                             other.submit > failed.end &&
+// A listing has only the first line of each.
+ accountedField(slurm, other.id, "SubmitLine") == accountedField(slurm, failed.id, "SubmitLine");
     if (isSameAgain || markIn(other.submitLine).value_or(RetryMark()).followsSameAttempt(job.mark()))
       return SuccessorJob{other.id};
   }

@@ -10,6 +10,7 @@ struct OwnedJob {
   /// The latest.
   JobAttempt attempt;
   std::optional<Instant> firstSubmit;
+  int retries = 0;
   /// While the controller remembers it.
   std::optional<QueuedJob> queued;
 
@@ -20,6 +21,9 @@ struct OwnedJob {
   /// What a resubmission of this attempt carries, but for the count.
   RetryMark mark() const;
 };
+
+/// Its restarts, but for those after a preemption or a node's failure.
+int retriesAmong(const JobAttempts& job);
 
 /// It fails for another user's job, unless this is root, and if the controller does not answer.
 Result<OwnedJob> lookUpOwnedJob(const SlurmClient& slurm, const std::string& id);

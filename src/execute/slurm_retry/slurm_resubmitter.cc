@@ -6,6 +6,9 @@
 #include "execute/slurm_retry/as_owner.h"
 #include "execute/slurm_retry/job_steps.h"
 #include "execute/slurm_retry/owned_job.h"
+#include "investigate/investigate.h"
+#include "remedy/attempt_facts.h"
+#include "report/json_report.h"
 #include "remedy/declaration.h"
 #include "remedy/program.h"
 #include "remedy/retry_json.h"
@@ -23,7 +26,7 @@ Result<std::optional<Declaration>> declarationOfJob(const JobAttempt& attempt) {
   });
 }
 
-Lineage lineageOfAttempt(const JobAttempt& attempt, std::string_view comment) {
+Lineage lineageOfAttempt(const JobAttempt& attempt, int ownRetries, std::string_view comment) {
   Lineage lineage = lineageIn(attempt.submitLine).value_or(Lineage());
   // The accounting learns of a job some seconds after the controller.
   if (const auto mark = markIn(comment); mark && lineage.previous.empty())
@@ -31,9 +34,17 @@ Lineage lineageOfAttempt(const JobAttempt& attempt, std::string_view comment) {
   if (attempt.restarts == 0) return lineage;
   lineage.previous = "slurm/" + attempt.id;
   if (lineage.origin.empty()) lineage.origin = lineage.previous;
-  lineage.retries += attempt.restarts;
+  lineage.retries += ownRetries;
   lineage.failed.reset();
   return lineage;
+}
+
+/// A requeued job carries nothing of the attempt before, so that is judged again.
+std::optional<AttemptFacts> failureBeforeLatest(const std::string& target, const Settings& settings) {
+  ReadProgress progress;
+  const auto found = investigate({.targets = {target}, .settings = settings, .choice = AttemptChoice::kBeforeLatest}, progress);
+  if (!found || found->reports.front().verdict.cause == Cause::kHealthy) return std::nullopt;
+  return factsOfReport(reportAsJson(found->reports.front()));
 }
 
 class SlurmResubmitter final : public Resubmitter {
@@ -55,8 +66,9 @@ class SlurmResubmitter final : public Resubmitter {
     subject.mostMemory = largestMemoryIn(slurm, shape_.partition);
     subject.gpus = shape_.gpus;
     subject.workers = shape_.nodes;
-    subject.lineage = lineageOfAttempt(job_.attempt, job_.queued ? job_.queued->comment : "");
+    subject.lineage = lineageOfAttempt(job_.attempt, job_.retries, job_.queued ? job_.queued->comment : "");
     subject.stillAlive = job_.stillAlive();
+    if (job_.attempt.restarts > 0 && subject.stillAlive.empty() && acting.incident.empty()) subject.lineage.failed = failureBeforeLatest(subject.target, acting.settings);
   }
 
   void noteSuccessor(const SuccessorJob& successor) {
@@ -160,7 +172,7 @@ Lineage lineageOfSlurmJob(const std::string& job, const Settings& settings) {
   const std::vector<JobAttempts> jobs = isPlainJobId(job) ? findJobs(slurm, job, problems) : std::vector<JobAttempts>();
   if (jobs.size() != 1) return {};
   const JobAttempt& attempt = jobs.front().back();
-  return lineageOfAttempt(attempt, scontrolValue(attempt.record, "Comment", /*isWholeLine=*/true));
+  return lineageOfAttempt(attempt, retriesAmong(jobs.front()), scontrolValue(attempt.record, "Comment", /*isWholeLine=*/true));
 }
 
 }  // namespace inquest
