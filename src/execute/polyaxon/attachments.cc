@@ -51,7 +51,7 @@ const Json& deviceToName(const Json& report) {
   return blamed.is_null() && hasOne ? itemsAt(places.front(), "devices").front() : blamed;
 }
 
-JsonObject factsOfReport(const Json& report, const std::string& file) {
+JsonObject outputsOfReport(const Json& report, const std::string& file) {
   const Json& device = deviceToName(report);
   const Json& dra = valueAt(device, "dra");
   const bool hasFailed = textAt(report, "verdict.cause") != "healthy";
@@ -116,7 +116,7 @@ Result<void> attachToPolyaxon(const PolyaxonClaim& run, const Json& report, std:
   const std::string file = bundleNameOf(report);
   return claimedRun(client, run).and_then([&](const PolyaxonRun& found) {
     return client.addArtifact(found, file, bundle).and_then([&] {
-      return writeOutputs(client, found, factsOfReport(report, file));
+      return writeOutputs(client, found, outputsOfReport(report, file));
     });
   });
 }

@@ -14,6 +14,14 @@
 namespace inquest {
 namespace {
 
+constexpr std::string_view kLogStartGap = "The start of the log";
+
+/// Of a live run Polyaxon gives the last few thousand lines, and does not say whether there were more.
+bool mayLackItsStart(const BundledFile& log) {
+  constexpr ptrdiff_t kSurelyWhole = 1000;
+  return std::ranges::count(log.text, '\n') > kSurelyWhole;
+}
+
 /// Looks at the attempts of one run, and asks for what they share only once.
 class PolyaxonLook {
  public:
@@ -70,6 +78,9 @@ class PolyaxonLook {
       if (!lines && archived_) problem = lines.error().message;
       if (PolyaxonLogs live = lines ? logsOfAttempt(*lines, attempt, hasOnePod) : PolyaxonLogs(); !live.files.empty())
         logs = std::move(live);
+      const auto isCut = [&](const BundledFile& log) { return !inquiry.has(log.source) && mayLackItsStart(log); };
+      if (!run_.isDone() && std::ranges::any_of(logs.files, isCut))
+        inquiry.addGaps({{{std::string(kLogStartGap), "Polyaxon gives only the last lines until the run ends", {}}}});
     }
     if (logs.files.empty()) inquiry.addGaps({{{"Polyaxon's logs", problem, {}}}});
     if (logs.replacedPods > 0)
@@ -147,6 +158,8 @@ Result<Investigation> investigatePolyaxonRun(const Request& request) {
   return lookAtChosenAttempt(look, attemptsInConditions(*conditions), request).map([&](const auto& inquiry) {
     Investigation found = inquiry->conclude();
     found.hasEnded = run->isDone();
+    // A late first step would pass for proof that it resumed.
+    if (std::ranges::count(found.gaps, kLogStartGap, &Gap::what) > 0) found.reports.front().run.firstStep.reset();
     return found;
   });
 }
