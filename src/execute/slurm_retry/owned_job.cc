@@ -62,7 +62,9 @@ std::string_view taskPartOf(std::string_view id) { return id.substr(std::min(id.
 }  // namespace
 
 int retriesAmong(const JobAttempts& job) {
-  const auto disruptions = std::count_if(job.begin(), job.end() - 1, [](const JobAttempt& attempt) { return isOneOf(attempt.state, {"PREEMPTED", "NODE_FAIL"}); });
+  const auto disruptions = std::count_if(job.begin(), job.end() - 1, [](const JobAttempt& attempt) {
+    return isOneOf(attempt.state, {"PREEMPTED", "NODE_FAIL"});
+  });
   return std::max(job.back().restarts - static_cast<int>(disruptions), 0);
 }
 
@@ -165,11 +167,11 @@ Result<std::optional<SuccessorJob>> successorOfJob(const SlurmClient& slurm, con
   for (const JobAttempts& attempts : std::views::reverse(later)) {
     const JobAttempt& other = attempts.front();
     if (other.id == failed.id || !isPlainJobId(other.id) || other.submit < failed.end) continue;
-    const bool isSameAgain = !failed.submitLine.empty() && other.submitLine == failed.submitLine &&
-                             other.workDir == failed.workDir && taskPartOf(other.id) == taskPartOf(failed.id) &&
-                             other.submit > failed.end &&
-// A listing has only the first line of each.
- accountedField(slurm, other.id, "SubmitLine") == accountedField(slurm, failed.id, "SubmitLine");
+    const bool isSameAgain =
+        !failed.submitLine.empty() && other.submitLine == failed.submitLine && other.workDir == failed.workDir &&
+        taskPartOf(other.id) == taskPartOf(failed.id) && other.submit > failed.end &&
+        // A listing has only the first line of each.
+        accountedField(slurm, other.id, "SubmitLine") == accountedField(slurm, failed.id, "SubmitLine");
     if (isSameAgain || markIn(other.submitLine).value_or(RetryMark()).followsSameAttempt(job.mark()))
       return SuccessorJob{other.id};
   }

@@ -8,10 +8,10 @@
 #include "execute/slurm_retry/owned_job.h"
 #include "investigate/investigate.h"
 #include "remedy/attempt_facts.h"
-#include "report/json_report.h"
 #include "remedy/declaration.h"
 #include "remedy/program.h"
 #include "remedy/retry_json.h"
+#include "report/json_report.h"
 
 namespace inquest {
 namespace {
@@ -42,7 +42,8 @@ Lineage lineageOfAttempt(const JobAttempt& attempt, int ownRetries, std::string_
 /// A requeued job carries nothing of the attempt before, so that is judged again.
 std::optional<AttemptFacts> failureBeforeLatest(const std::string& target, const Settings& settings) {
   ReadProgress progress;
-  const auto found = investigate({.targets = {target}, .settings = settings, .choice = AttemptChoice::kBeforeLatest}, progress);
+  const auto found =
+      investigate({.targets = {target}, .settings = settings, .choice = AttemptChoice::kBeforeLatest}, progress);
   if (!found || found->reports.front().verdict.cause == Cause::kHealthy) return std::nullopt;
   return factsOfReport(reportAsJson(found->reports.front()));
 }
@@ -68,7 +69,8 @@ class SlurmResubmitter final : public Resubmitter {
     subject.workers = shape_.nodes;
     subject.lineage = lineageOfAttempt(job_.attempt, job_.retries, job_.queued ? job_.queued->comment : "");
     subject.stillAlive = job_.stillAlive();
-    if (job_.attempt.restarts > 0 && subject.stillAlive.empty() && acting.incident.empty()) subject.lineage.failed = failureBeforeLatest(subject.target, acting.settings);
+    if (job_.attempt.restarts > 0 && subject.stillAlive.empty() && acting.incident.empty())
+      subject.lineage.failed = failureBeforeLatest(subject.target, acting.settings);
   }
 
   void noteSuccessor(const SuccessorJob& successor) {
@@ -172,7 +174,8 @@ Lineage lineageOfSlurmJob(const std::string& job, const Settings& settings) {
   const std::vector<JobAttempts> jobs = isPlainJobId(job) ? findJobs(slurm, job, problems) : std::vector<JobAttempts>();
   if (jobs.size() != 1) return {};
   const JobAttempt& attempt = jobs.front().back();
-  return lineageOfAttempt(attempt, retriesAmong(jobs.front()), scontrolValue(attempt.record, "Comment", /*isWholeLine=*/true));
+  return lineageOfAttempt(attempt, retriesAmong(jobs.front()),
+                          scontrolValue(attempt.record, "Comment", /*isWholeLine=*/true));
 }
 
 }  // namespace inquest
