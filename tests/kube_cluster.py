@@ -260,6 +260,10 @@ class Space:
     def events(self, reason):
         return self.cluster.api("GET", f"/api/v1/namespaces/{self.name}/events?fieldSelector=reason={reason}")["items"]
 
+    def jobs(self):
+        listed = self.cluster.api("GET", f"/apis/batch/v1/namespaces/{self.name}/jobs")["items"]
+        return {job["metadata"]["name"]: job for job in listed}
+
     def pods(self, prefix=""):
         return [
             pod

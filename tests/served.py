@@ -136,7 +136,7 @@ class Server(Daemon):
 
 
 @contextlib.contextmanager
-def stand_in(answer):
+def stand_in(answer, certificate=None):
     """An HTTP service. `answer(call)` gives a status and a body, and perhaps headers. Its calls are kept."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -159,6 +159,10 @@ def stand_in(answer):
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as service:
         service.calls, service.url = [], f"http://127.0.0.1:{service.server_port}"
+        if certificate:
+            (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(*certificate)
+            service.socket = tls.wrap_socket(service.socket, server_side=True)
+            service.url = service.url.replace("http", "https")
         threading.Thread(target=service.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield service

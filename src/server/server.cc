@@ -18,6 +18,7 @@
 #include "server/dashboard/waiting_sample.h"
 #include "server/recorded_parts.h"
 #include "server/remedies/faults.h"
+#include "server/remedies/polyaxon_queue.h"
 #include "server/remedies/remediator.h"
 #include "server/retention.h"
 #include "server/routes.h"
@@ -134,6 +135,11 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
     threads.emplace_back([&](const std::stop_token& own) {
       CapacityKeeper keeper(site);
       while (pauseFor(std::chrono::seconds(1), own)) site.attempt("keeping of holds", [&] { keeper.tend(); });
+    });
+  }
+  if (site.cluster && !site.settings.polyaxon.url.empty()) {
+    threads.emplace_back([&](const std::stop_token& own) {
+      while (pauseFor(std::chrono::seconds(1), own)) site.attempt("Polyaxon", [&] { attachQueuedToPolyaxon(site); });
     });
   }
   if (followed.slurm) threads.push_back(repeat(site, "Slurm's accounting", recordSlurmJobs));

@@ -24,3 +24,19 @@ rules:
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [pods], verbs: [delete]}
   - {apiGroups: [karpenter.sh], resources: [nodeclaims], verbs: [delete]}
+---
+# For `retry`, and a server that retries. It needs inquest-read beside it. Bind it with a RoleBinding in each namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: inquest-retry}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [create, patch, delete]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [create, patch, delete]}
+  - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [create, patch, delete]}
+  - apiGroups: [kubeflow.org]
+    resources: [pytorchjobs, mpijobs, tfjobs, jaxjobs, paddlejobs, xgboostjobs]
+    verbs: [create, patch, delete]
+  - {apiGroups: [trainer.kubeflow.org], resources: [trainjobs], verbs: [create, patch, delete]}
+  # Whether a copy's pods would find one another, and a larger volume.
+  - {apiGroups: [""], resources: [services], verbs: [get]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [patch]}

@@ -218,8 +218,11 @@ FoundResubmitter workloadResubmitter(const std::string& target, const std::strin
     return failure(fmt::format("'{}' names no workload; write KIND/NAME, slurm/JOBID or run/ID", target));
   auto original = findOriginal(*acting.cluster, space, *resource, target.substr(kind.size() + 1));
   if (!original) return failure(fmt::format("{}: {}", target, original.error().message));
-  if (const std::string run = polyaxonTargetOf(original->object()); !run.empty())
-    return polyaxonResubmitter(run, options, acting);
+  if (const std::string run = polyaxonTargetOf(original->object()); !run.empty()) {
+    ResubmitOptions ofPods = options;
+    ofPods.podSpace = objectSpace(original->object());
+    return polyaxonResubmitter(run, ofPods, acting);
+  }
   auto resubmitter = std::make_unique<WorkloadResubmitter>(*acting.cluster, std::move(*original));
   if (const auto described = resubmitter->describe(options); !described) return tl::unexpected(described.error());
   return resubmitter;

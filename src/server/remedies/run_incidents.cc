@@ -10,6 +10,7 @@
 #include "remedy/attempt_facts.h"
 #include "remedy/policy.h"
 #include "server/remedies/faults.h"
+#include "server/remedies/polyaxon_queue.h"
 #include "slurm/slurm_client.h"
 
 namespace inquest {
@@ -112,8 +113,9 @@ void noteIncidentsOfRun(Site& site, const RunRecord& run) {
       attempt.state == RunState::kPending && attempt.nodes.empty() && run.scheduler == Scheduler::kKubernetes;
   if (!waits && attempt.state != RunState::kFailed) return;
   const Incident seen = incidentOfRun(run, attempt, waits);
-  if (site.incidents.open(seen)) return;
   const auto known = site.incidents.find(seen.id);
+  if (!waits && (!known || known->revision != run.revision)) queueForPolyaxon(site, seen);
+  if (site.incidents.open(seen)) return;
   if (!known || (known->revision == run.revision && (waits || !isUndecided(known->state) || !known->due))) return;
   site.incidents.change(seen.id, [&](Incident& incident) {
     // The run may have ended, or its verdict become final.

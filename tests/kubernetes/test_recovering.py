@@ -1,0 +1,161 @@
+"""The server takes a failed run to a verified recovery, by policy."""
+
+import base64
+import contextlib
+import json
+import queue
+import signal
+
+from fake_node import wait_for
+from kube_cluster import LAUNCH_FAILURE, uuid_of
+from kube_remedies import BATCH, Retrier, changes, declaring, steps
+from served import make_certificate, stand_in
+
+WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+CHECKPOINTING = """step=${RESUME##*-}; step=${step:-0}
+while [ $step -lt 40 ]; do
+  step=$((step + 1)); echo "step $step loss 2.31"
+  if [ $((step % 10)) = 0 ]; then echo "Saving model checkpoint to /ckpt/checkpoint-$step"; fi
+  if [ $step = 25 ] && [ -z "$RESUME" ]; then
+    until [ -e /tmp/crash ]; do sleep 0.1; done; cat /tmp/crash; exit 1
+  fi
+done"""
+RESUMES = declaring('resume: {variable: RESUME, value: "{checkpoint}"}')
+GPU_OOM = ": --batch 64; echo 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB'; exit 1"
+
+
+def lose_gpu(space):
+    """Starts a checkpointing Job and takes its GPU. Gives the GPU's UUID."""
+    space.job("train", metadata=RESUMES, script=CHECKPOINTING, node="gpu-node-1", template=space.template())
+    pod = space.until("train", '"Healthy"')
+    gpu = space.claimed_gpu()
+    space.cluster.health("gpu-node-1", gpu, "Unhealthy")
+    space.until("train", '"Unhealthy"')
+    space.crash(pod)
+    return uuid_of("gpu-node-1", gpu)
+
+
+def check_recovered(recovery, lost):
+    assert (recovery["outcome"], recovery["points_at"]) == ("recovered", "device"), recovery
+    assert [check["passed"] for check in recovery["checks"].values()] == [True] * 3
+    assert recovery["checks"]["resumption"]["detail"] == "its first step is 21"
+    assert len(recovery["devices"]) == 1 and lost not in recovery["devices"] and recovery["seconds_lost"] is not None
+
+
+def test_a_checkpointing_job_loses_its_gpu_and_ends_up_verified_on_another_untouched(kube, space, tmp_path):
+    retrier = Retrier(space, tmp_path, "inquest-fix")
+    with retrier.server() as server:
+        lost = lose_gpu(space)
+        check_recovered(server.recovery("job/train"), lost)
+        plan = server.incident("job/train", "done")["plan"]
+        assert changes(plan) == {"RESUME": (None, "/ckpt/checkpoint-20")}
+        assert [entry["action"] for entry in server.journal() if entry["result"] == "done"] == [
+            "taint_device",
+            "create",
+            "start",
+            "verify",
+        ]
+        assert retrier("verify", plan["follow_up"], "--wait")["outcome"] == "recovered"
+    assert len(space.jobs()) == 2 and len(kube.taint_rules()) == 1
+
+
+@contextlib.contextmanager
+def intercepting(kube, account, folder, allows):
+    """Kubernetes asks `allows(write)` before each of the account's writes that is no dry run."""
+
+    def review(call):
+        request = json.loads(call.rfile.read(int(call.headers["Content-Length"])))["request"]
+        response = {"uid": request["uid"], "allowed": request["dryRun"] or allows(request)}
+        return 200, {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
+
+    certificate = make_certificate(folder)
+    with stand_in(review, certificate) as service:
+        writes = {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["jobs", "devicetaintrules"]}
+        webhook = {
+            "name": "interrupt.example.com",
+            "clientConfig": {"url": service.url, "caBundle": base64.b64encode(certificate[0].read_bytes()).decode()},
+            "rules": [{"operations": ["*"], **writes}],
+            "matchConditions": [{"name": "ours", "expression": f"request.userInfo.username == '{account}'"}],
+            "admissionReviewVersions": ["v1"],
+            "sideEffects": "None",
+        }
+        kube.api("POST", WEBHOOKS, {"metadata": {"name": "interrupt"}, "webhooks": [webhook]})
+        try:
+            yield
+        finally:
+            kube.api("DELETE", f"{WEBHOOKS}/interrupt")
+
+
+def test_killing_the_server_before_and_after_each_write_neither_repeats_nor_loses_one(kube, space, tmp_path):
+    retrier = Retrier(space, tmp_path, "inquest-fix")
+    effects = {
+        "CREATE DeviceTaintRule": kube.taint_rules,
+        "CREATE Job": lambda: len(space.jobs()) == 2,
+        "UPDATE Job": lambda: not any(job["spec"]["suspend"] for job in space.jobs().values()),
+    }
+    asked, frozen = [], queue.Queue()
+
+    def freeze_server(request):
+        """Each write is lost the first time. The second time it lands, and the server never hears of it."""
+        asked.append(write := f"{request['operation']} {request['kind']['kind']}")
+        server.process.send_signal(signal.SIGSTOP)
+        frozen.put(effects[write] if asked.count(write) > 1 else lambda: True)
+        return asked.count(write) > 1
+
+    with intercepting(kube, retrier.account, tmp_path, freeze_server), retrier.server() as server:
+        try:
+            lost = lose_gpu(space)
+            for _ in range(2 * len(effects)):
+                wait_for(frozen.get(timeout=60))
+                server.kill()
+                server.start()
+            check_recovered(server.recovery("job/train"), lost)
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        done = [(entry["action"], entry["detail"]) for entry in server.journal() if entry["result"] == "done"]
+    assert sorted(asked) == sorted([*effects] * 2)
+    assert sorted(done[:3]) == [(step, "found done after a restart") for step in ("create", "start", "taint_device")]
+    assert (len(space.jobs()), len(space.pods()), len(kube.taint_rules())) == (2, 2, 1)
+
+
+def test_a_proposal_waits_for_its_approval_and_a_pause_holds_across_a_restart(space, tmp_path):
+    rules = [{"causes": ["gpu_oom"], "namespaces": [space.name], "mode": "propose"}]
+    with Retrier(space, tmp_path).server({"mode": "observe", "rules": rules}) as server:
+        space.job("large", metadata=declaring(BATCH), script=f'[ -n "$ACCUMULATE" ] && exit; {GPU_OOM}', gpus=1)
+        space.job("faulty", script="echo 'RuntimeError: CUDA error: uncorrectable ECC error encountered'; exit 1", gpus=1)
+        assert steps(server.incident("job/faulty", "observed")["plan"]) == [("create", "planned"), ("start", "planned")]
+        proposal = server.incident("job/large", "proposed")
+        server.decide("policy/pause")
+        server.decide(f"incidents/{proposal['id']}/approve?plan={proposal['plan_digest']}")
+        server.kill()
+        server.start().incident("job/large", fits=lambda one: "paused" in (one["why"] or ""))
+        assert len(space.jobs()) == 2
+        server.decide("policy/unpause")
+        assert server.recovery("job/large")["outcome"] == "recovered"
+        assert {entry["approver"] for entry in server.journal() if entry["action"] in ("create", "start")} == {"on-call"}
+    assert len(space.jobs()) == 3
+
+
+def test_retries_wait_for_the_jobs_own_and_stop_at_their_budgets(space, tmp_path):
+    limits = {"retries_per_run": 2, "retries_per_hour": 2}
+    with Retrier(space, tmp_path).server(limits=limits, retry={"backoff": "3s"}) as server:
+        space.pod("large", declaring(BATCH), script=GPU_OOM, gpus=1)
+        assert "retries_per_run" in server.incident("pod/large", "refused")["why"]
+        scripts = sorted(pod["spec"]["containers"][0]["command"][2][:12] for pod in space.pods())
+        assert scripts == [f": --batch {batch}" for batch in (16, 32, 64)]
+        server.kill()
+        server.start()
+        space.job("again", {"backoffLimit": 1}, declaring(BATCH), script=GPU_OOM, gpus=1)
+        server.incident("job/again", "waiting", lambda one: "own retries" in one["why"])
+        assert "retries_per_hour" in server.incident("job/again", "refused")["why"]
+    assert len(space.jobs()) == 1
+
+
+def test_the_same_failure_on_other_hardware_points_at_the_program_and_stops_the_retries(kube, space, tmp_path):
+    failing = f"echo step 1 loss 2.0; echo step 2 loss 2.0; sleep 1; echo '{LAUNCH_FAILURE}'; exit 1"
+    with Retrier(space, tmp_path, "inquest-fix").server(serve={"settle": "2s"}) as server:
+        space.job("train", script=failing, template=space.template())
+        recovery = server.recovery("job/train")
+        assert (recovery["outcome"], recovery["points_at"]) == ("failed_same_way", "program")
+        assert "points at the program" in server.incident("job/train-r", "refused")["why"]
+    assert len({pod["spec"]["nodeName"] for pod in space.pods()}) == len(space.jobs()) == 2 and not kube.taint_rules()
