@@ -45,6 +45,15 @@ Result<void> noteOutcome(Plan& plan, size_t index, StepOutcome outcome, const Ac
 /// Nothing shows afterwards whether a site's command ran, and a second reboot could hit the next job.
 bool isSafeToRepeat(StepKind kind) { return kind != StepKind::kRepair; }
 
+/// A call that timed out may have had its effect all the same.
+bool wasTriedBefore(const Step& step, StepResult before, const Acting& acting) {
+  const auto isItsStart = [&](const JournalEntry& entry) {
+    return entry.key == step.key && entry.result == StepResult::kStarted && entry.incident == acting.incident;
+  };
+  return (before == StepResult::kWaiting || before == StepResult::kFailed) &&
+         std::ranges::any_of(acting.journal.since(currentTime() - acting.settings.retry.verifyFor), isItsStart);
+}
+
 void applyStep(Plan& plan, size_t index, const Acting& acting) {
   const Step step = plan.steps[index].step;
   const StepOutcome before = plan.steps[index].outcome;
@@ -56,6 +65,8 @@ void applyStep(Plan& plan, size_t index, const Acting& acting) {
           : takeStep(step, plan, acting, Pass::kCheck);
   if (wasCutShort && outcome.result == StepResult::kUnneeded)
     outcome = {StepResult::kDone, "found done after a restart"};
+  if (outcome.result == StepResult::kUnneeded && wasTriedBefore(step, before.result, acting))
+    outcome = {StepResult::kDone, "found done after an outage"};
   if (outcome.result == StepResult::kPlanned) {
     if (const auto noted = noteOutcome(plan, index, {StepResult::kStarted}, acting); !noted) {
       plan.steps[index].outcome = {StepResult::kFailed,

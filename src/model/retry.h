@@ -146,6 +146,8 @@ struct RetrySubject {
   Lineage lineage;
   /// Why it may still run or be restarted by its scheduler; empty if it has surely ended.
   std::string stillAlive;
+  /// Why its scheduler's last word speaks against a retry, whatever failed before.
+  std::string notWanted;
   /// The resubmission that has already been made of it, as a target.
   std::string successor;
 };

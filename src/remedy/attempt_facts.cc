@@ -43,6 +43,11 @@ std::string symptomOf(const Json& report) {
 
 }  // namespace
 
+bool spendsRetryBudget(const AttemptFacts& failed, const Lineage& lineage) {
+  if (!isDisruption(failed.cause)) return true;
+  return failed.cause != Cause::kPreempted && lineage.failed && failed.lastStep <= lineage.failed->lastStep;
+}
+
 AttemptFacts factsOfReport(const Json& report) {
   AttemptFacts facts{.id = textAt(report, "run.id"),
                      .number = smallNumberAt(report, "run.attempt"),

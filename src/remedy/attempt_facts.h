@@ -13,6 +13,9 @@ constexpr bool isDisruption(Cause cause) {
   return cause == Cause::kPreempted || cause == Cause::kEvicted || cause == Cause::kNodeLost;
 }
 
+/// A run can bring about its own eviction or its node's loss, so those are free only while it gets further each time.
+bool spendsRetryBudget(const AttemptFacts& failed, const Lineage& lineage);
+
 /// A fault of one machine, from which a run can move away.
 constexpr bool isMachineFault(Cause cause) {
   return cause <= Cause::kDevicePlugin ? cause != Cause::kNodeLost : cause == Cause::kNodeConfig;

@@ -83,6 +83,7 @@ Result<Adaptation> withoutPinningVolume(const Climb& climb) {
     return failure("checkpoint_volume and checkpoint_destination are not declared");
   if (climb.subject.lineage.failed && climb.subject.lineage.failed->hasCheckpoint)
     return failure("the checkpoint from which it must resume is on that volume");
+  if (climb.wait.hasRun) return failure("it has run, and may have left a checkpoint on that volume");
   for (const MountedClaim& claim : climb.subject.claims) {
     if (claim.volume == declared.checkpointVolume || claim.claim == declared.checkpointVolume)
       return Adaptation{.settings = {{*declared.checkpointDestination, declared.checkpointDestination->value}},

@@ -25,6 +25,8 @@ struct WaitFacts {
   bool isQueued = false;
   /// Of its pods.
   size_t scheduled = 0;
+  /// One of its pods has had a node.
+  bool hasRun = false;
   std::optional<int64_t> requestedMemory;
   std::vector<GpuOffer> offers;
   /// The changes to a selector or to the tolerations that would let it onto a node.

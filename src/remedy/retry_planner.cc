@@ -111,8 +111,8 @@ RetryDecision forFullVolume(const Json& report, const RetrySubject& subject) {
   } else {
     decision.reason = fmt::format("The volume {} is doubled first.", claim->claim);
     decision.adaptation = {.resizedClaim = claim->claim, .resizedBytes = raisedBy(*claim->bytes, kGrowthPercent)};
-    // "No space left" may as well be of the node's own disk.
-    decision.needsPerson = !subject.declaration || subject.declaration->checkpointVolume.empty();
+    // A volume cannot be shrunk again, and "No space left" may as well be of the node's own disk.
+    decision.needsPerson = true;
   }
   return decision;
 }
@@ -185,9 +185,11 @@ void addResumption(const Json& report, const RetrySubject& subject, RetryDecisio
 RetryDecision decideRetry(const Json& report, const RetrySubject& subject, const Settings& settings, bool isForced) {
   const AttemptFacts failed = factsOfReport(report);
   RetryDecision decision = forCause(report, failed, subject, settings);
-  if (subject.lineage.failed && failureFollowsProgram(*subject.lineage.failed, failed)) {
+  if (!subject.notWanted.empty()) {
+    decision.refusal = subject.notWanted;
+  } else if (subject.lineage.failed && failureFollowsProgram(*subject.lineage.failed, failed)) {
     decision.refusal = "it has failed the same way on other hardware, which points at the program";
-  } else if (decision.refusal.empty() && !isDisruption(failed.cause) &&
+  } else if (decision.refusal.empty() && spendsRetryBudget(failed, subject.lineage) &&
              subject.lineage.retries >= settings.limits.retriesPerRun) {
     decision.refusal = fmt::format("it has been retried {} (limits.retries_per_run)",
                                    counted(static_cast<size_t>(subject.lineage.retries), "time"));

@@ -122,7 +122,9 @@ def test_a_proposal_waits_for_its_approval_and_a_pause_holds_across_a_restart(sp
     rules = [{"causes": ["gpu_oom"], "namespaces": [space.name], "mode": "propose"}]
     with Retrier(space, tmp_path).server({"mode": "observe", "rules": rules}) as server:
         space.job("large", metadata=declaring(BATCH), script=f'[ -n "$ACCUMULATE" ] && exit; {GPU_OOM}', gpus=1)
-        space.job("faulty", script="echo 'RuntimeError: CUDA error: uncorrectable ECC error encountered'; exit 1", gpus=1)
+        space.job(
+            "faulty", script="echo 'RuntimeError: CUDA error: uncorrectable ECC error encountered'; exit 1", gpus=1
+        )
         assert steps(server.incident("job/faulty", "observed")["plan"]) == [("create", "planned"), ("start", "planned")]
         proposal = server.incident("job/large", "proposed")
         server.decide("policy/pause")
@@ -132,7 +134,9 @@ def test_a_proposal_waits_for_its_approval_and_a_pause_holds_across_a_restart(sp
         assert len(space.jobs()) == 2
         server.decide("policy/unpause")
         assert server.recovery("job/large")["outcome"] == "recovered"
-        assert {entry["approver"] for entry in server.journal() if entry["action"] in ("create", "start")} == {"on-call"}
+        assert {entry["approver"] for entry in server.journal() if entry["action"] in ("create", "start")} == {
+            "on-call"
+        }
     assert len(space.jobs()) == 3
 
 

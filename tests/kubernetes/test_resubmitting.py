@@ -82,7 +82,9 @@ def test_verify_takes_a_controllers_replacement_and_a_manual_resubmission(space,
 
 
 def test_a_full_volume_is_enlarged_and_nothing_on_it_is_removed(kube, space, tmp_path):
-    kube.create("storage.k8s.io/v1", "StorageClass", space.name, provisioner="example.com/disk", allowVolumeExpansion=True)
+    kube.create(
+        "storage.k8s.io/v1", "StorageClass", space.name, provisioner="example.com/disk", allowVolumeExpansion=True
+    )
     size = {"accessModes": ["ReadWriteOnce"], "storageClassName": space.name}
     place = {"hostPath": {"path": str(kube.folder / space.name), "type": "DirectoryOrCreate"}}
     kube.create("v1", "PersistentVolume", space.name, spec={**size, **place, "capacity": {"storage": "1Gi"}})
@@ -112,7 +114,11 @@ def test_a_jobset_a_pytorchjob_and_a_job_of_kueue_are_copied_whole(kube, space, 
         return [{"apiVersion": owner["apiVersion"], "kind": owner["kind"], "controller": True, **names}]
 
     for group, kind, spec in (
-        ("jobset.x-k8s.io", "JobSet", {"replicatedJobs": [{"name": "w", "template": {"spec": {"template": template}}}]}),
+        (
+            "jobset.x-k8s.io",
+            "JobSet",
+            {"replicatedJobs": [{"name": "w", "template": {"spec": {"template": template}}}]},
+        ),
         ("kubeflow.org", "PyTorchJob", {"pytorchReplicaSpecs": {"Worker": {"replicas": 1, "template": template}}}),
     ):
         kube.define(group, kind)

@@ -143,7 +143,9 @@ def test_only_an_arrays_failed_tasks_go_again_each_as_its_cause_demands(cluster,
     for task in range(4):
         ended(cluster, f"{job}_{task}")
     plan = cluster.json("retry", f"slurm/{job}", "--apply", by=("user",))
-    assert results(plan) == [(action, "done") for action in ("requeue", "update_job", "release_job", "submit", "release_job")]
+    assert results(plan) == [
+        (action, "done") for action in ("requeue", "update_job", "release_job", "submit", "release_job")
+    ]
     assert [field(cluster, f"{job}_1", name) for name in ("MinMemoryNode", "ExcNodeList")] == ["300M", "gpu03"]
     assert plan["refusal"].startswith(f"slurm/{job}_3: the fault is in the program")
     copy = plan["follow_up"].removeprefix("slurm/")

@@ -1,4 +1,4 @@
-# Each of these amounts to root on the nodes. Bind them to the people who have that already.
+# Each of these can amount to root on the nodes. Bind them to the people who have that already.
 # For `--probe pod`. Bind it with a RoleBinding, in a namespace that admits privileged pods.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

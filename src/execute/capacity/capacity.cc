@@ -20,10 +20,21 @@ std::optional<Fault> faultInOwnCheck(const std::string& node, const Settings& se
       ownCheckWithDeepOf(store, NodeChecker(settings, std::move(*rules)), settings).value_or(NodeHealth());
   const std::vector<Silence> silences = store.silencesWithoutDeadline();
   for (const CheckResult& result : health.results) {
-    if (result.needsAttention() && !isSilenced(result, silences, currentTime()))
+    if (result.grade == Grade::kFault && !result.transient && !isSilenced(result, silences, currentTime()))
       return faultOfCheck(result, node, Scheduler::kSlurm);
   }
   return std::nullopt;
+}
+
+StepOutcome takeClusterStep(const CapacityCall& call) {
+  const StepKind kind = call.step.kind;
+  if (kind == StepKind::kEvict) return evictGpuPod(call);
+  if (kind == StepKind::kRestartPod) return restartDaemonPod(call);
+  const auto view = viewOfNode(call.step.node, call.acting);
+  if (!view) return {StepResult::kFailed, view.error().message};
+  if (kind == StepKind::kCordon) return cordonNode(call, *view);
+  const bool lifts = kind == StepKind::kUncordon || kind == StepKind::kUntaintDevice;
+  return lifts ? liftHold(call, *view) : taintDevice(call, *view);
 }
 
 }  // namespace
@@ -71,13 +82,12 @@ StepOutcome takeCapacityStep(const Step& step, Plan& /*plan*/, const Acting& act
   const CapacityCall call{step, fault, acting, pass};
   if (step.kind == StepKind::kRepair || step.kind == StepKind::kReplaceNode) return repairMachine(call);
   if (acting.cluster == nullptr) return {StepResult::kFailed, "no Kubernetes cluster is in reach"};
-  if (step.kind == StepKind::kEvict) return evictGpuPod(call);
-  if (step.kind == StepKind::kRestartPod) return restartDaemonPod(call);
-  const auto view = viewOfNode(step.node, acting);
-  if (!view) return {StepResult::kFailed, view.error().message};
-  if (step.kind == StepKind::kCordon) return cordonNode(call, *view);
-  const bool lifts = step.kind == StepKind::kUncordon || step.kind == StepKind::kUntaintDevice;
-  return lifts ? liftHold(call, *view) : taintDevice(call, *view);
+  StepOutcome outcome = takeClusterStep(call);
+  // An outage passes, and the fault must not be left in service by it.
+  if (outcome.result == StepResult::kFailed && !acting.incident.empty() && pass != Pass::kPreview &&
+      !acting.cluster->api.getPath("/version"))
+    outcome.result = StepResult::kWaiting;
+  return outcome;
 }
 
 }  // namespace inquest

@@ -67,7 +67,8 @@ std::string whyStillAlive(const PolyaxonRun& run, const Cluster* cluster) {
   const auto pods = cluster->api.list({podsResource(), run.space},
                                       {{"labelSelector", fmt::format("{}={}", kPolyaxonUuidLabel, run.name.uuid)}},
                                       [](const Json& pod) { return !podHasEnded(pod); });
-  return pods && !pods->items.empty() ? fmt::format("its pod {} has not ended", objectName(pods->items.front())) : "";
+  if (!pods) return "its pods cannot be listed: " + pods.error().message;
+  return pods->items.empty() ? "" : fmt::format("its pod {} has not ended", objectName(pods->items.front()));
 }
 
 class PolyaxonResubmitter final : public Resubmitter {
@@ -83,6 +84,9 @@ class PolyaxonResubmitter final : public Resubmitter {
                .declaration = options_.declaration,
                .lineage = lineageOf(valueAt(standing_.relaunchRecord(), "lineage")),
                .stillAlive = whyStillAlive(run, cluster),
+               .notWanted = isOneOf(run.status(), {"stopped", "succeeded", "skipped"})
+                                ? "Polyaxon has it as " + run.status()
+                                : "",
                .successor = standing_.successor(standing_.attempt)};
     const auto replicas = replicasOf(run.compiled());
     if (replicas.empty()) return {};

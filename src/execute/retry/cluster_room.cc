@@ -164,6 +164,7 @@ std::optional<WaitFacts> waitFactsOf(const Cluster& cluster, const OriginalWorkl
   WaitFacts wait{.isScalingUp = isScalingUp(original.objects.events), .isQueued = isManagedByKueue(root)};
   const Json* waiting = nullptr;
   for (const PodRecord& record : original.objects.pods) {
+    wait.hasRun = wait.hasRun || !nodeOfPod(record.pod).empty();
     if (record.isGone || podHasEnded(record.pod)) continue;
     if (!nodeOfPod(record.pod).empty()) {
       ++wait.scheduled;

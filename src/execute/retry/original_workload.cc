@@ -14,13 +14,16 @@ namespace inquest {
 namespace {
 
 /// A pod that was deleted by force runs on while its kubelet is cut off.
-bool mayRunUnseen(const Cluster& cluster, const Json& pod) {
-  if (nodeOfPod(pod).empty()) return false;
-  const auto node = cluster.api.get({nodesResource(), {}, nodeOfPod(pod)});
-  if (!node) return !node.error().isAbsent();
-  return !conditionHolds(*node, "Ready") && std::ranges::none_of(itemsAt(*node, "spec.taints"), [](const Json& taint) {
-    return textAt(taint, "key") == "node.kubernetes.io/out-of-service";
-  });
+std::string whyMayRunUnseen(const Cluster& cluster, const std::string& name) {
+  const auto node = cluster.api.get({nodesResource(), {}, name});
+  const auto isFence = [](const Json& taint) { return textAt(taint, "key") == "node.kubernetes.io/out-of-service"; };
+  if (node ? conditionHolds(*node, "Ready") || std::ranges::any_of(itemsAt(*node, "spec.taints"), isFence)
+           : node.error().isAbsent())
+    return {};
+  return fmt::format(
+      "it may still run on {}, which is not known to answer; delete that node, or taint it out-of-service, once it is "
+      "off",
+      name);
 }
 
 bool isWithdrawn(const Json& workload) {
@@ -50,27 +53,33 @@ ApiResult<OriginalWorkload> findOriginal(const Cluster& cluster, const std::stri
   }
 }
 
-std::string whyPodsMayRun(const Cluster& cluster, const OriginalWorkload& original) {
+std::string whyPodsMayRun(const Cluster& cluster, const OriginalWorkload& original,
+                          std::span<const std::string> heldNodes) {
   for (const Gap& gap : original.objects.gaps) {
     if (gap.what == "The pods" || gap.what.starts_with("Which pods")) return "its pods cannot be listed: " + gap.why;
+  }
+  std::set<std::string> unsure(heldNodes.begin(), heldNodes.end());
+  for (const PodRecord& record : original.objects.pods) {
+    if (podHasEnded(record.pod)) unsure.erase(nodeOfPod(record.pod));
   }
   for (const PodRecord& record : original.objects.pods) {
     if (podHasEnded(record.pod)) continue;
     if (!record.isGone) return fmt::format("its pod {} has not ended", objectName(record.pod));
-    if (mayRunUnseen(cluster, record.pod))
-      return fmt::format(
-          "{} may still run on {}, which is not known to answer; delete that node, or taint it out-of-service, once it "
-          "is off",
-          objectName(record.pod), nodeOfPod(record.pod));
+    unsure.insert(nodeOfPod(record.pod));
+  }
+  unsure.erase("");
+  for (const std::string& node : unsure) {
+    if (std::string why = whyMayRunUnseen(cluster, node); !why.empty()) return why;
   }
   return {};
 }
 
-std::string whyStillAlive(const Cluster& cluster, const OriginalWorkload& original) {
+std::string whyStillAlive(const Cluster& cluster, const OriginalWorkload& original,
+                          std::span<const std::string> heldNodes) {
   if (original.resource.kind != "Pod" && !ownerHasEnded(original.object()))
     return isManagedByKueue(original.object()) ? "it has not ended, and Kueue requeues it by itself"
                                                : "it has not ended, and its own retries are not spent";
-  return whyPodsMayRun(cluster, original);
+  return whyPodsMayRun(cluster, original, heldNodes);
 }
 
 ApiResult<std::string> findRival(const Cluster& cluster, const OriginalWorkload& original) {
@@ -81,9 +90,10 @@ ApiResult<std::string> findRival(const Cluster& cluster, const OriginalWorkload&
   const auto kin = cluster.api.list({original.resource, objectSpace(root)},
                                     {{"labelSelector", fmt::format("{}={}", kOriginLabel, origin)}});
   if (!kin) return tl::unexpected(kin.error());
-  bool hasCopy = false;
+  bool hasStartedCopy = false;
   for (const Json& other : kin->items) {
-    hasCopy = hasCopy || objectName(other) == copy;
+    hasStartedCopy =
+        hasStartedCopy || (objectName(other) == copy && entryAt(other, "metadata.annotations", kAwaitsStart).empty());
     if (objectUid(other) != objectUid(root) && objectName(other) != copy && !ownerHasEnded(other) &&
         !podHasEnded(other) && !isWithdrawn(other))
       return targetOfWorkload(other);
@@ -96,9 +106,10 @@ ApiResult<std::string> findRival(const Cluster& cluster, const OriginalWorkload&
     if (!itemsAt(record.pod, "spec.containers").empty()) works.insert(workOf(record.pod));
     if (const auto end = endOfPod(record.pod)) firstEnd = std::min(firstEnd.value_or(*end), *end);
   }
-  if (hasCopy || !firstEnd) return "";
+  if (hasStartedCopy || !firstEnd) return "";
   const auto isRival = [&](const Json& pod) {
-    return phaseOf(pod) != "Failed" && creationOf(pod) >= *firstEnd && !own.contains(objectUid(pod)) &&
+    const bool isOfCopy = objectName(pod) == copy || textAt(ownerOf(pod), "name").starts_with(copy);
+    return !isOfCopy && phaseOf(pod) != "Failed" && creationOf(pod) >= *firstEnd && !own.contains(objectUid(pod)) &&
            works.contains(workOf(pod));
   };
   return cluster.api.list({podsResource(), objectSpace(root)}, {}, isRival).map([](const ApiList& rivals) {

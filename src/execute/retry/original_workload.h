@@ -16,10 +16,13 @@ struct OriginalWorkload {
 ApiResult<OriginalWorkload> findOriginal(const Cluster& cluster, const std::string& space, const ApiResource& resource,
                                          const std::string& name);
 
-/// Why one of its pods may still be running; empty if none can be.
-std::string whyPodsMayRun(const Cluster& cluster, const OriginalWorkload& original);
+/// Why one of its pods may still be running; empty if none can be. `heldNodes` are those of the failed attempt, which
+/// the cluster no longer knows of a pod that is gone.
+std::string whyPodsMayRun(const Cluster& cluster, const OriginalWorkload& original,
+                          std::span<const std::string> heldNodes);
 /// The same, or why its controller may make more.
-std::string whyStillAlive(const Cluster& cluster, const OriginalWorkload& original);
+std::string whyStillAlive(const Cluster& cluster, const OriginalWorkload& original,
+                          std::span<const std::string> heldNodes);
 
 /// A target that does the same work now, other than inquest's own copy of this one; empty if there is none.
 ApiResult<std::string> findRival(const Cluster& cluster, const OriginalWorkload& original);

@@ -50,7 +50,7 @@ Lineage lineageAfter(const RetrySubject& subject, const AttemptFacts& attempt, c
     return lineage;
   }
   lineage.tried.clear();
-  lineage.retries += isDisruption(attempt.cause) ? 0 : 1;
+  lineage.retries += spendsRetryBudget(attempt, subject.lineage) ? 1 : 0;
   AttemptFacts& failed = lineage.failed.emplace(attempt);
   if (failed.devices.size() > kMostNames) failed.devices.clear();
   if (failed.nodes.size() > kMostNames) failed.nodes.clear();

@@ -37,6 +37,16 @@ std::vector<MountedClaim> claimsOfSlot(const Cluster& cluster, const std::string
   return claims;
 }
 
+/// What a copy does that its owner may not want.
+void addCautions(const Json& root, Plan& plan) {
+  const size_t before = plan.notes.size();
+  if (textAt(ownerOf(root), "kind") == "CronJob")
+    plan.notes.emplace_back("The copy is not its CronJob's, so the next scheduled Job may run beside it.");
+  if (textAt(root, "kind") == "Job" && integerAt(root, "status.succeeded") > 0)
+    plan.notes.emplace_back("The copy also repeats the completions that succeeded.");
+  plan.needsPerson = plan.needsPerson || plan.notes.size() > before;
+}
+
 class WorkloadResubmitter final : public Resubmitter {
  public:
   WorkloadResubmitter(const Cluster& cluster, OriginalWorkload original)
@@ -65,7 +75,7 @@ class WorkloadResubmitter final : public Resubmitter {
           isGiven(slot.program(), *subject.declaration->batchSize))
         subject.program = slot.program();
     }
-    subject.stillAlive = whyStillAlive(cluster_, original_);
+    subject.stillAlive = whyStillAlive(cluster_, original_, {});
     const auto rival = findRival(cluster_, original_);
     if (!rival && subject.stillAlive.empty())
       subject.stillAlive = "it is not known what else runs: " + rival.error().message;
@@ -91,6 +101,7 @@ class WorkloadResubmitter final : public Resubmitter {
     if (auto reachable = checkPeersCanMeet(); !reachable) return reachable;
     plan.followUp = targetOfWorkload(copy->object);
     plan.changes.insert(plan.changes.end(), copy->changes.begin(), copy->changes.end());
+    addCautions(root, plan);
     if (!adaptation.resizedClaim.empty()) addResize(adaptation, plan);
     const bool isPod = original_.resource.kind == "Pod";
     JsonObject data = stepData();

@@ -23,6 +23,10 @@ StepOutcome outcomeOfCall(const ApiResult<Answer>& answer, Pass pass) {
   return {pass == Pass::kPerform ? StepResult::kDone : StepResult::kPlanned};
 }
 
+std::vector<std::string> nodesHeldBefore(const Lineage& lineage) {
+  return lineage.failed && lineage.rung == 0 ? lineage.failed->nodes : std::vector<std::string>();
+}
+
 class WorkloadSteps {
  public:
   WorkloadSteps(const Cluster& cluster, const Json& data, ApiResource resource, Pass pass)
@@ -41,14 +45,17 @@ class WorkloadSteps {
     const auto original = findOriginalAgain();
     if (!original) return outcomeOfError(original.error());
     const Adaptation adaptation = adaptationOf(valueAt(data_, "adaptation"));
+    const Lineage lineage = lineageOf(valueAt(data_, "lineage"));
     // Kueue starts a copy as soon as it exists.
-    if (const std::string alive = adaptation.rung > 0 ? "" : whyStillAlive(cluster_, *original); !alive.empty())
+    if (const std::string alive =
+            adaptation.rung > 0 ? "" : whyStillAlive(cluster_, *original, nodesHeldBefore(lineage));
+        !alive.empty())
       return {StepResult::kWaiting, alive};
     const auto rival = findRival(cluster_, *original);
     if (!rival) return outcomeOfError(rival.error());
     if (!rival->empty()) return {StepResult::kRefused, *rival + " has taken up its work"};
-    const auto copy = copyWorkload(original->object(), admissionOf(cluster_, original->object()), adaptation,
-                                   lineageOf(valueAt(data_, "lineage")), textAt(data_, "container"));
+    const auto copy = copyWorkload(original->object(), admissionOf(cluster_, original->object()), adaptation, lineage,
+                                   textAt(data_, "container"));
     if (!copy) return {StepResult::kRefused, copy.error().message};
     return outcomeOfCall(send({resource_, space_}, "create", "POST", copy->object), pass_);
   }
@@ -63,7 +70,8 @@ class WorkloadSteps {
     if (!path.empty() && textAt(root, path) == "true") return {StepResult::kUnneeded, "it is suspended"};
     const auto scheduled = std::ranges::count_if(
         original->objects.pods, [](const PodRecord& record) { return !nodeOfPod(record.pod).empty(); });
-    if (scheduled > integerAt(data_, "scheduled")) return pass_ == Pass::kPerform ? giveUpCopy() : StepOutcome();
+    if (scheduled > integerAt(data_, "scheduled"))
+      return pass_ == Pass::kPerform ? giveUpCopy("it has been scheduled meanwhile") : StepOutcome();
     const ApiPlace place{resource_, space_, objectName(root)};
     const JsonObject unchanged{{"uid", objectUid(root)},
                                {"resourceVersion", valueAt(root, "metadata.resourceVersion")}};
@@ -88,9 +96,9 @@ class WorkloadSteps {
     if (isManagedByKueue(*copy)) return {StepResult::kUnneeded, "Kueue starts it"};
     const auto original = findOriginalAgain();
     if (!original && !original.error().isAbsent()) return outcomeOfError(original.error());
-    if (const std::string alive = original && pass_ != Pass::kPreview ? whyPodsMayRun(cluster_, *original) : "";
-        !alive.empty())
-      return {StepResult::kWaiting, alive};
+    if (original && pass_ != Pass::kPreview) {
+      if (auto obstacle = obstacleToStart(*original, *copy)) return std::move(*obstacle);
+    }
     Json patch = JsonObject{
         {"metadata", JsonObject{{"uid", objectUid(*copy)}, {"annotations", JsonObject{{kAwaitsStart, nullptr}}}}}};
     if (const std::string_view path = suspensionPathOf(*copy); !path.empty()) {
@@ -128,10 +136,20 @@ class WorkloadSteps {
     return original;
   }
 
-  StepOutcome giveUpCopy() const {
+  /// The owner may have submitted it again while the copy waited.
+  std::optional<StepOutcome> obstacleToStart(const OriginalWorkload& original, const Json& copy) const {
+    if (std::string alive = whyPodsMayRun(cluster_, original, nodesHeldBefore(lineageOfWorkload(copy))); !alive.empty())
+      return StepOutcome{StepResult::kWaiting, std::move(alive)};
+    const auto rival = findRival(cluster_, original);
+    if (!rival) return outcomeOfError(rival.error());
+    if (rival->empty()) return std::nullopt;
+    return pass_ == Pass::kPerform ? giveUpCopy(*rival + " has taken up its work") : StepOutcome();
+  }
+
+  StepOutcome giveUpCopy(const std::string& why) const {
     const auto removed = cluster_.api.remove(copyPlace(), {{"propagationPolicy", "Background"}});
     if (!removed && !removed.error().isAbsent()) return outcomeOfError(removed.error());
-    return {StepResult::kRefused, "it has been scheduled meanwhile, so the copy is deleted"};
+    return {StepResult::kRefused, why + ", so the copy is deleted"};
   }
 
   /// Until the step is performed, a dry run.

@@ -25,6 +25,15 @@ Fields ownEnvironment() {
   return variables;
 }
 
+/// Those by which Slurm's commands find the cluster.
+Fields slurmsOwnVariables() {
+  Fields variables;
+  for (const char* name : {"SLURM_CONF", "SLURM_CONF_SERVER"}) {
+    if (!environmentVariable(name).empty()) variables[name] = environmentVariable(name);
+  }
+  return variables;
+}
+
 /// One step of a retry, on the attempt that its plan was made for.
 class JobStep {
  public:
@@ -60,7 +69,13 @@ class JobStep {
     if (queued.state == "COMPLETING") return StepOutcome{StepResult::kWaiting, "the job is still completing"};
     if (queued.state != "PENDING")
       return StepOutcome{StepResult::kRefused, "the job no longer waits, and was left as it is"};
-    return carryOut(command);
+    if (pass_ != Pass::kPerform) return StepOutcome();
+    // Slurm holds root to none of the owner's limits.
+    OwnersCommand scontrol{command, "/", {}, slurmsOwnVariables()};
+    scontrol.command.front() = findProgram("scontrol", acting_.settings.path);
+    return runAsOwner(owner_, scontrol).map([](const std::string& /*nothing*/) {
+      return StepOutcome{StepResult::kDone};
+    });
   }
 
   Result<StepOutcome> releaseRequeued() const {
@@ -137,8 +152,10 @@ class JobStep {
       return StepOutcome{
           StepResult::kRefused,
           fmt::format("Slurm can no longer requeue it; `inquest retry slurm/{}` submits it anew", mark_.job)};
-    if (const auto successor = successorOfJob(slurm_, job).value_or(std::nullopt))
-      return StepOutcome{StepResult::kRefused, "it has been submitted again as job " + successor->id};
+    const auto successor = successorOfJob(slurm_, job);
+    if (!successor) return StepOutcome{StepResult::kWaiting, successor.error().message};
+    if (const auto& found = *successor)
+      return StepOutcome{StepResult::kRefused, "it has been submitted again as job " + found->id};
     return std::nullopt;
   }
 
@@ -169,9 +186,7 @@ class JobStep {
       sbatch.command.emplace_back("--get-user-env");
     // These would undo the changes, or make sbatch wait for the job's end.
     for (const char* name : {"SBATCH_WAIT", "SBATCH_ARRAY_INX"}) sbatch.environment.erase(name);
-    for (const char* name : {"SLURM_CONF", "SLURM_CONF_SERVER"}) {
-      if (!environmentVariable(name).empty()) sbatch.environment[name] = environmentVariable(name);
-    }
+    for (const auto& [name, value] : slurmsOwnVariables()) sbatch.environment[name] = value;
     for (const auto& [name, value] : again->variables) sbatch.environment[name] = value;
     sbatch.command.insert(sbatch.command.end(), again->arguments.begin(), again->arguments.end());
     return sbatch;

@@ -59,6 +59,26 @@ Result<std::string> scriptFromFile(const OwnedJob& job, const Submission& submis
 
 std::string_view taskPartOf(std::string_view id) { return id.substr(std::min(id.find('_'), id.size())); }
 
+bool startsOnFailureOf(std::string_view submitLine, const JobAttempt& failed) {
+  std::string words(submitLine);
+  std::ranges::replace_if(words, [](char c) { return contains(":,?=+'\"", std::string_view(&c, 1)); }, ' ');
+  const auto isItsNumber = [&](std::string_view word) { return word == failed.id || word == failed.rawId; };
+  return containsAny(words, {"afterany ", "afternotok "}) && std::ranges::any_of(split(words, ' '), isItsNumber);
+}
+
+/// Submitted again by hand, by the job itself as it ran, or as the next link of a chain. The jobs of a sweep share a
+/// name and a folder too, but differ in their words, or were submitted before this one started.
+bool carriesOn(const SlurmClient& slurm, const JobAttempt& other, const JobAttempt& failed) {
+  const bool neverRuns = other.state.starts_with("CANCELLED") && other.nodes.empty();
+  if (other.name != failed.name || other.workDir != failed.workDir || taskPartOf(other.id) != taskPartOf(failed.id) ||
+      neverRuns || (other.start && other.start < failed.end))
+    return false;
+  // A listing has only the first line of each.
+  const std::string line = accountedField(slurm, other.id, "SubmitLine");
+  return startsOnFailureOf(line, failed) ||
+         (other.submit > failed.start && !line.empty() && line == accountedField(slurm, failed.id, "SubmitLine"));
+}
+
 }  // namespace
 
 int retriesAmong(const JobAttempts& job) {
@@ -77,6 +97,11 @@ std::string OwnedJob::stillAlive() const {
   if (now.state.starts_with("REQUEUE") || (now.state == "PENDING" && attempt.restarts > 0))
     return "it has been requeued, and waits to start again";
   return "it is " + lowerCased(now.state);
+}
+
+std::string OwnedJob::whyNotWanted() const {
+  if (attempt.state.starts_with("CANCELLED")) return "somebody stopped it";
+  return attempt.state == "COMPLETED" && !attempt.failed() && attempt.restarts > 0 ? "its last attempt completed" : "";
 }
 
 bool OwnedJob::isRequeueable() const {
@@ -162,17 +187,13 @@ Result<std::optional<SuccessorJob>> successorOfJob(const SlurmClient& slurm, con
   auto marked = markedSuccessor(slurm, failed.uid, job.mark());
   if (!marked || *marked || !failed.end) return marked;
   const auto later =
-      listJobs(slurm, failed.user, std::max<Duration>(currentTime() - *failed.end, std::chrono::minutes(1)))
-          .value_or(std::vector<JobAttempts>());
-  for (const JobAttempts& attempts : std::views::reverse(later)) {
+      listJobs(slurm, failed.user, std::max<Duration>(currentTime() - *failed.end, std::chrono::minutes(1)));
+  if (!later) return tl::unexpected(later.error());
+  for (const JobAttempts& attempts : std::views::reverse(*later)) {
     const JobAttempt& other = attempts.front();
-    if (other.id == failed.id || !isPlainJobId(other.id) || other.submit < failed.end) continue;
-    const bool isSameAgain =
-        !failed.submitLine.empty() && other.submitLine == failed.submitLine && other.workDir == failed.workDir &&
-        taskPartOf(other.id) == taskPartOf(failed.id) && other.submit > failed.end &&
-        // A listing has only the first line of each.
-        accountedField(slurm, other.id, "SubmitLine") == accountedField(slurm, failed.id, "SubmitLine");
-    if (isSameAgain || markIn(other.submitLine).value_or(RetryMark()).followsSameAttempt(job.mark()))
+    if (other.id == failed.id || !isPlainJobId(other.id)) continue;
+    if (markIn(other.submitLine).value_or(RetryMark()).followsSameAttempt(job.mark()) ||
+        carriesOn(slurm, other, failed))
       return SuccessorJob{other.id};
   }
   return std::nullopt;

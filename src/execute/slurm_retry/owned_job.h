@@ -16,6 +16,7 @@ struct OwnedJob {
 
   /// Why it may still run; empty if it has surely ended.
   std::string stillAlive() const;
+  std::string whyNotWanted() const;
   bool isRequeueable() const;
   std::vector<std::string> excludedNodes() const;
   /// What a resubmission of this attempt carries, but for the count.
@@ -40,7 +41,7 @@ struct SuccessorJob {
 
 /// The first job of the owner's that carries the mark.
 Result<std::optional<SuccessorJob>> markedSuccessor(const SlurmClient& slurm, uid_t owner, const RetryMark& mark);
-/// Also one that the controller has forgotten, or that its owner submitted again in the same words after the failure.
+/// Also one that the controller has forgotten, or with which its owner carries on the same work.
 Result<std::optional<SuccessorJob>> successorOfJob(const SlurmClient& slurm, const OwnedJob& job);
 
 }  // namespace inquest

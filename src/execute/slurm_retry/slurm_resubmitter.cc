@@ -69,6 +69,7 @@ class SlurmResubmitter final : public Resubmitter {
     subject.workers = shape_.nodes;
     subject.lineage = lineageOfAttempt(job_.attempt, job_.retries, job_.queued ? job_.queued->comment : "");
     subject.stillAlive = job_.stillAlive();
+    subject.notWanted = job_.whyNotWanted();
     if (job_.attempt.restarts > 0 && subject.stillAlive.empty() && acting.incident.empty())
       subject.lineage.failed = failureBeforeLatest(subject.target, acting.settings);
   }

@@ -99,7 +99,7 @@ Incident incidentOfCapacity(IncidentKind kind, const Fault& fault, const std::st
       .fault = fault};
 }
 
-void noteFault(Site& site, const Fault& fault, const std::string& space) {
+void noteFault(Site& site, const Fault& fault) {
   if (fault.scheduler == Scheduler::kSlurm ? isExcusedOnSlurm(fault, site.settings) : !site.cluster) return;
   ServerJournal journal(site);
   // In this order, an incident that has made its hold is never seen without it.
@@ -118,7 +118,7 @@ void noteFault(Site& site, const Fault& fault, const std::string& space) {
   Incident incident = incidentOfCapacity(IncidentKind::kFault, fault, latest ? latest->id : "");
   incident.run = fault.run;
   incident.revision = fault.revision;
-  incident.space = space.empty() ? place.partition : space;
+  incident.space = place.partition;
   site.incidents.open(incident);
 }
 
@@ -133,7 +133,7 @@ void noteFaultOfRun(Site& site, const RunRecord& run) {
   report.verdict.revision = run.revision;
   if (report.run.scheduler == Scheduler::kSlurm) {
     ServerJournal journal(site);
-    if (const auto fault = provenFaultOf(report, {}, journal.acting())) noteFault(site, *fault, {});
+    if (const auto fault = provenFaultOf(report, {}, journal.acting())) noteFault(site, *fault);
     return;
   }
   const auto bundle = readBundle(site.folderOf(run.id).latestBundle()).value_or(std::nullopt);
@@ -141,7 +141,7 @@ void noteFaultOfRun(Site& site, const RunRecord& run) {
     // What may clear by itself counts only if it is what stopped the run.
     if (canClearByItself(fault) && (fault.cause != report.verdict.cause || fault.node != report.verdict.node)) continue;
     if (const auto sighted = firstSightingOf(site, "slices", fault)) fault.time = sighted;
-    noteFault(site, fault, run.space);
+    noteFault(site, fault);
   }
 }
 

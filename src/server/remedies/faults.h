@@ -10,7 +10,7 @@
 namespace inquest {
 
 /// Opens an incident for the fault, unless it has one, is held out already, or a person has acknowledged it.
-void noteFault(Site& site, const Fault& fault, const std::string& space);
+void noteFault(Site& site, const Fault& fault);
 
 /// After a run's new revision with a verdict of hardware or platform: notes the fault, if it is proven.
 void noteFaultOfRun(Site& site, const RunRecord& run);

@@ -8,6 +8,7 @@
 #include "os/machine.h"
 #include "os/stop_signal.h"
 #include "remedy/attention.h"
+#include "remedy/policy.h"
 #include "server/node_reports.h"
 #include "server/remedies/fault_memory.h"
 #include "server/remedies/faults.h"
@@ -60,7 +61,7 @@ void noteFaultsOfCheck(Site& site, const NodeHealth& health, const Fault& place)
   dateByFirstSighting(site, place.node, "checks", sighted, health.time);
   for (size_t index = 0; index < faults.size(); ++index) {
     // An event that happens again is new evidence.
-    noteFault(site, faults[index].time ? faults[index] : sighted[index], {});
+    noteFault(site, faults[index].time ? faults[index] : sighted[index]);
   }
 }
 
@@ -72,26 +73,40 @@ bool isStillShown(Site& site, const Fault& fault) {
   return conditionHolds(standingMachine(site, fault.node), "InquestFault");
 }
 
-/// A fault that a limit or a silence kept in service gets another turn.
-void reopenThoseOverLimits(Site& site, Scheduler scheduler) {
+/// What kept its fault in service may have passed: a limit, a silence, a missing right, or a policy to observe.
+bool deservesAnotherTurn(const Incident& incident, const PolicySettings& policy) {
+  if (incident.state == IncidentState::kRefused) return containsAny(incident.why, {"(limits.", " is silenced"});
+  if (incident.state == IncidentState::kObserved) return modeFor(incident, policy) != PolicyMode::kObserve;
+  return !incident.plan.steps.empty() && incident.plan.steps.front().outcome.result == StepResult::kFailed;
+}
+
+void reopenFaultsInService(Site& site, Scheduler scheduler) {
   constexpr size_t kMostReopened = 100;
-  const IncidentQuery refused{
-      .kind = IncidentKind::kFault, .state = IncidentState::kRefused, .since = currentTime() - std::chrono::days(1)};
-  for (const Incident& found : site.incidents.list(refused, kMostReopened)) {
-    if (found.scheduler != scheduler || !containsAny(found.why, {"(limits.", " is silenced"}) || !found.fault ||
-        !isStillShown(site, *found.fault))
-      continue;
-    site.incidents.change(found.id, [](Incident& incident) {
-      if (incident.state != IncidentState::kRefused) return;
-      incident.state = IncidentState::kOpen;
-      incident.plan = {};
-      incident.approver.clear();
-      incident.due = currentTime();
-    });
+  for (const IncidentState state : {IncidentState::kRefused, IncidentState::kObserved, IncidentState::kFailed}) {
+    for (const Incident& found : site.incidents.list({.kind = IncidentKind::kFault, .state = state}, kMostReopened)) {
+      if (found.scheduler != scheduler || !deservesAnotherTurn(found, site.settings.policy) || !found.fault ||
+          !isStillShown(site, *found.fault))
+        continue;
+      site.incidents.change(found.id, [&](Incident& incident) {
+        if (incident.state != state) return;
+        incident.state = IncidentState::kOpen;
+        incident.plan = {};
+        incident.approver.clear();
+        incident.due = currentTime();
+      });
+    }
   }
 }
 
-void tendSlurmNodes(Site& site, std::map<std::string, Instant>& graded) {
+/// Soon after the start, when the faults have been looked at again, and then hourly.
+bool isTimeToReopen(std::optional<Instant>& next) {
+  if (!next) next = currentTime() + std::chrono::seconds(15);
+  if (currentTime() < next) return false;
+  next = currentTime() + std::chrono::hours(1);
+  return true;
+}
+
+void tendSlurmNodes(Site& site, std::map<std::string, Instant>& graded, std::optional<Instant>& reopening) {
   const Settings& settings = site.settings;
   std::vector<std::string> nodes = NodeStore::nodesIn(settings);
   if (nodes.empty()) return;
@@ -100,7 +115,8 @@ void tendSlurmNodes(Site& site, std::map<std::string, Instant>& graded) {
   for (const NodeStatus& status : fleet) {
     if (status.countsAsHeld()) holds.push_back({{.node = status.name}, status.since.value_or(Instant())});
   }
-  if (noteStandingHolds(site, Scheduler::kSlurm, holds)) reopenThoseOverLimits(site, Scheduler::kSlurm);
+  if (noteStandingHolds(site, Scheduler::kSlurm, holds) || isTimeToReopen(reopening))
+    reopenFaultsInService(site, Scheduler::kSlurm);
   const NodeChecker checker(settings, valueOrThrow(loadSiteRules(settings.rules)));
   for (const NodeStatus& status : fleet) {
     if (!std::ranges::binary_search(nodes, status.name)) continue;
@@ -158,10 +174,8 @@ class CapacityKeeper::OfCluster {
       if (std::ranges::none_of(holds_, isSame)) due_[hold.fault.node] = {};
     }
     holds_ = std::move(*holds);
-    if (noteStandingHolds(site_, Scheduler::kKubernetes, holds_) || now >= nextReopening_) {
-      nextReopening_ = now + std::chrono::hours(1);
-      reopenThoseOverLimits(site_, Scheduler::kKubernetes);
-    }
+    if (noteStandingHolds(site_, Scheduler::kKubernetes, holds_) || isTimeToReopen(reopening_))
+      reopenFaultsInService(site_, Scheduler::kKubernetes);
     for (const ClusterHold& hold : holds_) openReleaseIfDue(hold, now);
   }
 
@@ -173,7 +187,7 @@ class CapacityKeeper::OfCluster {
       std::vector<Fault> faults = faultsIn(slices, now);
       for (Fault& fault : faults) fault.time.reset();
       dateByFirstSighting(site_, node, "slices", faults, slices.changed);
-      for (const Fault& fault : faults) noteFault(site_, fault, {});
+      for (const Fault& fault : faults) noteFault(site_, fault);
     }
     const Json machine = standingMachine(site_, node);
     if (const auto look = newLookAt(site_, node, machine, graded_[node])) {
@@ -186,7 +200,7 @@ class CapacityKeeper::OfCluster {
       if (const Instant ripe = fault->time.value_or(Instant()) + patience; patience > Duration() && now < ripe) {
         again = ripe;
       } else {
-        noteFault(site_, *fault, {});
+        noteFault(site_, *fault);
       }
     }
     if (!followDevices(node, slices)) again = std::min(again.value_or(Instant::max()), now + std::chrono::seconds(5));
@@ -247,15 +261,16 @@ class CapacityKeeper::OfCluster {
   std::map<std::string, Instant> due_;
   std::map<std::string, Instant> graded_;
   Instant nextCount_;
-  Instant nextReopening_ = currentTime() + std::chrono::hours(1);
+  std::optional<Instant> reopening_;
 };
 
 CapacityKeeper::CapacityKeeper(Site& site) : site_(site) {
   if (site.isDemo || !followsSlurm(site.settings)) return;
   slurm_ = std::jthread([&site](const std::stop_token& stop) {
     std::map<std::string, Instant> graded;
+    std::optional<Instant> reopening;
     while (pauseFor(site.settings.serve.interval, stop))
-      site.attempt("Slurm's nodes", [&] { tendSlurmNodes(site, graded); });
+      site.attempt("Slurm's nodes", [&] { tendSlurmNodes(site, graded, reopening); });
   });
 }
 

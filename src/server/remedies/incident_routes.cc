@@ -123,10 +123,10 @@ class IncidentCall {
     return incident.kind == IncidentKind::kFault || incident.kind == IncidentKind::kRelease;
   }
 
-  /// A run's owner must not take a node out by approving the run's retry.
+  /// A run's owner must not take a node out, or enlarge a volume, by approving the run's retry.
   static bool touchesCapacity(const Incident& incident) {
     return isOfFleet(incident) || std::ranges::any_of(incident.plan.steps, [](const PlannedStep& planned) {
-             return systemOf(planned.step.kind) <= StepSystem::kCapacity;
+             return systemOf(planned.step.kind) <= StepSystem::kCapacity || planned.step.kind == StepKind::kResize;
            });
   }
 
