@@ -34,6 +34,8 @@ struct Bundle {
   bool isRedacted = false;
   bool isAnonymized = false;
   std::string modelRevision;
+  /// Of a requeued job, whose evidence does not say which one it is of.
+  std::optional<int> attempt;
   std::vector<BundledFile> artifacts;
   std::vector<BundledFile> ruleFiles;
   /// What could not be read when it was made.
@@ -52,9 +54,14 @@ Result<void> writeBundle(const std::string& path, const Bundle& bundle);
 
 Result<void> writeBundleTo(int descriptor, const Bundle& bundle);
 
+/// Anyone can write a manifest, so its word on custody holds only for a bundle that comes straight from inquest's own
+/// store or server.
+enum class BundleOrigin : uint8_t { kAnyone, kOwnStore };
+
 /// Nothing if the path is not a bundle. No name in it is ever used as a path.
-Result<std::optional<Bundle>> readBundle(const std::string& path);
+Result<std::optional<Bundle>> readBundle(const std::string& path, BundleOrigin origin = BundleOrigin::kAnyone);
 /// `path` is only for errors.
-Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, const std::string& path);
+Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, const std::string& path,
+                                           BundleOrigin origin = BundleOrigin::kAnyone);
 
 }  // namespace inquest

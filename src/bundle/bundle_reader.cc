@@ -40,7 +40,7 @@ Result<StoredFiles> readEntries(ArchiveReader& archive, Artifact first) {
   return stored;
 }
 
-Result<void> takeFiles(const Json& manifest, std::string_view list, StoredFiles& stored,
+Result<void> takeFiles(const Json& manifest, std::string_view list, StoredFiles& stored, BundleOrigin origin,
                        std::vector<BundledFile>& files) {
   for (const Json& listed : itemsAt(manifest, list)) {
     const std::string path = textAt(listed, "path");
@@ -48,12 +48,13 @@ Result<void> takeFiles(const Json& manifest, std::string_view list, StoredFiles&
     if (!file) return failure(path + " is missing from it");
     if (sha256Of(file.mapped()) != textAt(listed, "sha256")) return failure(path + " does not match its checksum");
     files.push_back({textAt(listed, "source"), std::move(file.mapped()), textAt(listed, "author"),
-                     textAt(listed, "cut") == "true"});
+                     textAt(listed, "cut") == "true",
+                     origin == BundleOrigin::kOwnStore && textAt(listed, "custody") == "collected"});
   }
   return {};
 }
 
-Result<Bundle> bundleOf(const Json& manifest, StoredFiles stored) {
+Result<Bundle> bundleOf(const Json& manifest, StoredFiles stored, BundleOrigin origin) {
   constexpr int64_t kLargestOffset = int64_t{15} * 60;
   Bundle bundle;
   const LogTime now = parseTime(textAt(manifest, "now"));
@@ -67,23 +68,26 @@ Result<Bundle> bundleOf(const Json& manifest, StoredFiles stored) {
   bundle.isRedacted = textAt(manifest, "redacted") == "true";
   bundle.isAnonymized = textAt(manifest, "anonymized") == "true";
   bundle.modelRevision = textAt(manifest, "model_revision");
+  if (const auto attempt = integerAt(manifest, "attempt"))
+    bundle.attempt = static_cast<int>(std::clamp<int64_t>(*attempt, 0, UINT16_MAX));
   for (const Json& gap : itemsAt(manifest, "gaps"))
     bundle.gaps.push_back({textAt(gap, "what"), textAt(gap, "why"), textAt(gap, "command")});
-  return takeFiles(manifest, "artifacts", stored, bundle.artifacts)
-      .and_then([&] { return takeFiles(manifest, "rules", stored, bundle.ruleFiles); })
+  return takeFiles(manifest, "artifacts", stored, origin, bundle.artifacts)
+      .and_then([&] { return takeFiles(manifest, "rules", stored, origin, bundle.ruleFiles); })
       .map([&] { return std::move(bundle); });
 }
 
 }  // namespace
 
-Result<std::optional<Bundle>> readBundle(const std::string& path) {
+Result<std::optional<Bundle>> readBundle(const std::string& path, BundleOrigin origin) {
   if (struct stat status{}; stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   std::atomic<uint64_t> bytesRead = 0;
   auto file = openFile(path, bytesRead);
-  return file ? unpackBundle(std::move(*file), path) : std::nullopt;
+  return file ? unpackBundle(std::move(*file), path, origin) : std::nullopt;
 }
 
-Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, const std::string& path) {
+Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, const std::string& path,
+                                           BundleOrigin origin) {
   auto stream = std::make_unique<PeekableStream>(std::move(bytes));
   if (contentOf(stream->peek(kContentSample)) == Content::kGzip)
     stream = std::make_unique<PeekableStream>(decompress(Content::kGzip, std::move(stream)));
@@ -108,7 +112,7 @@ Result<std::optional<Bundle>> unpackBundle(std::unique_ptr<ByteStream> bytes, co
         fmt::format("{}: the bundle is in the format {}, from inquest {}, and this one reads {}; upgrade inquest", path,
                     schema, textAt(manifest, "version"), kBundleSchema));
   }
-  auto bundle = bundleOf(manifest, std::move(*stored));
+  auto bundle = bundleOf(manifest, std::move(*stored), origin);
   if (!bundle) return damaged(bundle.error());
   return std::move(*bundle);
 }

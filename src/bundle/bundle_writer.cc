@@ -66,6 +66,7 @@ std::string manifestOf(const Bundle& bundle, ArchiveEntries& entries) {
                                {"redacted", bundle.isRedacted},
                                {"anonymized", bundle.isAnonymized},
                                {"model_revision", orNull(bundle.modelRevision)},
+                               {"attempt", orNull(bundle.attempt)},
                                {"runs", bundle.runs},
                                {"artifacts", listFiles(bundle.artifacts, "evidence", bundle.now, entries)},
                                {"rules", listFiles(bundle.ruleFiles, "rules", bundle.now, entries)},

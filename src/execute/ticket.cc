@@ -66,13 +66,13 @@ Result<std::string> writeVendorTicket(const Request& request, const std::string&
   Bundle evidence = std::move(found->bundle).value_or(Bundle());
   VendorTicket ticket = ticketFor(*verdict, report, evidence, asked.settings);
   scrubTicket(ticket, report, verdict->node);
-  const std::string path = fmt::format("{}/{}", folder, kTicketFile);
+  std::string path = fmt::format("{}/{}", folder, kTicketFile);
   return makeFolder(folder, S_IRWXU)
       .and_then([&] { return anonymizedCopy(asked, std::move(evidence)); })
       .and_then(
           [&](const Bundle& bundle) { return writeBundle(fmt::format("{}/{}", folder, kTicketBundleFile), bundle); })
       .and_then([&] { return replaceFile(path, ticketAsMarkdown(ticket)); })
-      .map([&] { return path; });
+      .map([&] { return std::move(path); });
 }
 
 }  // namespace inquest

@@ -102,6 +102,7 @@ Investigation Investigator::judge(const Gathered& gathered) const {
   for (const RunLogs& run : runs) found.reports.push_back(diagnose(run, rules_, clocks));
   found.gaps = gathered.evidence.gaps;
   if (found.reports.size() == 1) {
+    if (bundle_.attempt) found.reports.front().run.attempt = bundle_.attempt;
     auto& assumptions = found.reports.front().assumptions;
     assumptions.insert(assumptions.begin(), gathered.assumptions.begin(), gathered.assumptions.end());
   }

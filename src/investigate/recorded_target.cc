@@ -33,7 +33,7 @@ struct FetchedRecord {
 Result<FetchedRecord> fetchRecord(const std::string& target, const Settings& settings) {
   const std::string name = target.substr(target.find('/') + 1);
   if (settings.server.url.empty())
-    return readBundle(RunFolder(settings.stateDir, name).latestBundle()).map([](auto bundle) {
+    return readBundle(RunFolder(settings.stateDir, name).latestBundle(), BundleOrigin::kOwnStore).map([](auto bundle) {
       return FetchedRecord{std::move(bundle)};
     });
   const ServerClient server = serverFor(settings);
@@ -46,7 +46,8 @@ Result<FetchedRecord> fetchRecord(const std::string& target, const Settings& set
   const std::string id = textAt(*run, "id");
   return (id.empty() ? std::nullopt : server.bundleOf(id))
       .and_then([&](std::optional<std::string> bytes) {
-        return bytes ? unpackBundle(std::make_unique<MemoryStream>(std::move(*bytes)), target) : std::nullopt;
+        return bytes ? unpackBundle(std::make_unique<MemoryStream>(std::move(*bytes)), target, BundleOrigin::kOwnStore)
+                     : std::nullopt;
       })
       // Asking for the bundle may have revised it.
       .map([&](auto bundle) {

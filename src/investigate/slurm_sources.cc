@@ -64,6 +64,13 @@ class AttemptSources {
     if (located.record.empty() && batchShare_)
       located.record = readRegularFile(*batchShare_ + std::string(kSavedJobRecord)).value_or("");
     const FoundOutput found = ownsOutput ? findOutput(located) : FoundOutput();
+    // A job counts as running during its prolog, before Slurm empties a file of an earlier job or attempt.
+    const auto isOlder = [&](const std::string& path) { return modificationTime(path) < attempt_.start; };
+    if (attempt_.isRunning() && !found.paths.empty() && std::ranges::all_of(found.paths, isOlder)) {
+      sources_.gaps.push_back(
+          {"The job's output", found.paths.front() + " has not been written to since the job started", {}});
+      return;
+    }
     const bool isRewritten = attempt_.end && std::ranges::any_of(found.paths, [&](const std::string& path) {
                                return modificationTime(path) > *attempt_.end + std::chrono::minutes(10);
                              });

@@ -54,6 +54,7 @@ bool supersedes(JudgedAttempt& later, JudgedAttempt& earlier) {
 void noteOtherAttempts(JudgedAttempt& chosen, std::vector<JudgedAttempt>& all, const JobAttempts& job) {
   Report& report = chosen.report();
   report.run.attempt = chosen.attempt->restarts;
+  if (chosen.found.bundle) chosen.found.bundle->attempt = report.run.attempt;
   for (JudgedAttempt& other : all) {
     const Verdict& verdict = other.report().verdict;
     if (&other != &chosen && other.failed())

@@ -43,6 +43,10 @@ std::string symptomOf(const Json& report) {
 
 }  // namespace
 
+bool isLaterAttempt(const AttemptFacts& later, const AttemptFacts& earlier) {
+  return later.number > earlier.number || (earlier.end && later.start > earlier.end);
+}
+
 bool spendsRetryBudget(const AttemptFacts& failed, const Lineage& lineage) {
   if (!isDisruption(failed.cause)) return true;
   return failed.cause != Cause::kPreempted && lineage.failed && failed.lastStep <= lineage.failed->lastStep;

@@ -13,6 +13,9 @@ constexpr bool isDisruption(Cause cause) {
   return cause == Cause::kPreempted || cause == Cause::kEvicted || cause == Cause::kNodeLost;
 }
 
+/// Of one run. The numbers alone do not tell, since a launcher's restarts within a job are numbered too.
+bool isLaterAttempt(const AttemptFacts& later, const AttemptFacts& earlier);
+
 /// A run can bring about its own eviction or its node's loss, so those are free only while it gets further each time.
 bool spendsRetryBudget(const AttemptFacts& failed, const Lineage& lineage);
 

@@ -32,6 +32,10 @@ std::optional<int> revisionFor(const RunRecord& run, const Report& report) {
       std::ranges::all_of(std::array{"verdict.cause", "verdict.confidence", "verdict.rule", "verdict.node",
                                      "verdict.device.uuid", "device_health"},
                           [&](std::string_view path) { return valueAt(summary, path) == valueAt(run.summary, path); });
+  // A requeue erases an attempt's output, so its bundle must not be written over.
+  const bool isRequeued = run.scheduler == Scheduler::kSlurm && integerAt(summary, "run.attempt").value_or(0) !=
+                                                                    integerAt(run.summary, "run.attempt").value_or(0);
+  if (isRequeued) return run.revision + 1;
   if (saysTheSame) return run.revision;
   const bool lostItsSource = isFromOutside(textAt(run.summary, "source")) && !isFromOutside(verdict.at.source) &&
                              verdict.confidence != Confidence::kConfirmed;

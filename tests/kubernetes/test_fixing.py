@@ -8,7 +8,7 @@ import pytest
 from fake_node import XID_79, FakeNode, wait_for
 from kube_cluster import TAINT_RULES, TRAINER, advice_of, cause_of, pod_spec, uuid_of
 from program import run
-from served import Daemon, Server, stand_in
+from served import READER, Daemon, Server, stand_in
 
 SLICES = "/apis/resource.k8s.io/v1/resourceslices"
 TAINT = "inquest/unhealthy"
@@ -261,9 +261,9 @@ def test_by_policy_a_running_jobs_gpu_goes_out_and_forgeries_take_nothing(kube, 
         script = f"echo '{forged}' | tee /dev/termination-log; {TRAINER}"
         space.pod("forger", node="gpu-node-2", template=space.template("forger"), script=script)
         pod = space.running("forger")
-        space.event(pod, "GPUFault", XID_79, source="kubelet")
+        space.event({"apiVersion": "v1", "kind": "Pod", **pod}, "GPUFault", XID_79, source="kubelet")
         space.event(kube.node("gpu-node-2"), "GPUFault", XID_79, source="kubelet", space="default")
-        space.crash(pod)
+        space.crash(pod, forged)
         assert cause_of(space.diagnose("pod/forger")) == "gpu_lost"
         assert "takes no capacity away" in operator("fix", "pod/forger", "--apply", status=4)["refusal"]
         assert not operator("fix", "node/gpu-node-2", "--apply", status=None)["steps"]
@@ -282,6 +282,21 @@ def test_by_policy_a_running_jobs_gpu_goes_out_and_forgeries_take_nothing(kube, 
         assert tainted(kube) == [("gpu-node-2", "gpu-3")] and len(incidents(server, "fault")) == 2
     for event in kube.api("GET", "/api/v1/namespaces/default/events?fieldSelector=reason=GPUFault")["items"]:
         kube.api("DELETE", f"/api/v1/namespaces/default/events/{event['metadata']['name']}")
+
+
+def test_a_fault_that_the_server_only_observed_goes_out_by_hand_from_its_record_or_by_a_later_policy(
+    kube, space, operator
+):
+    with operator.server(mode="observe") as server:
+        pod, uuid = space.start_on_bad_gpu()
+        space.crash(pod)
+        record = server.judged("train", confidence="confirmed")
+        operator.settings = {"server": {"url": server.url, "token": READER}}
+        assert steps(operator("fix", f"run/{record['id']}")) == [("taint_device", "planned")]
+        wait_for(lambda: states(server) == ["observed"])
+    assert not tainted(kube)
+    with operator.server():
+        assert wait_for(lambda: tainted(kube)) == [("gpu-node-1", f"gpu-{uuid[11]}")]
 
 
 def test_by_policy_a_storm_stops_at_the_cap_across_a_restart(kube, space, operator):
@@ -304,6 +319,7 @@ def test_by_policy_a_flapping_device_ends_up_staying_out(kube, space, operator):
         for holds in range(1, 5):
             set_xid(kube, "gpu-node-2", 0, 79)
             wait_for(lambda holds=holds: states(server) == ["done"] * holds)
+            patch_condition(kube, "gpu-node-2", {"status": "True"})
             set_xid(kube, "gpu-node-2", 0)
             pass_check(kube, "gpu-node-2")
             if holds < 4:

@@ -4,6 +4,7 @@ import shutil
 
 from fake_node import FakeNode, wait_for
 from kube_cluster import uuid_of
+from kube_remedies import Retrier, changes, declaring
 from program import BINARY
 from served import READER, Daemon, Server
 
@@ -28,8 +29,8 @@ def charts_of(server, record):
     return {chart["metric"]: chart for chart in view(server, record, "series")["charts"]}
 
 
-def test_the_agent_records_a_pod_that_knows_nothing_of_it(kube, space, tmp_path):
-    node = FakeNode(tmp_path / "node", "gpu03")
+def agent_for(server, kube, folder):
+    node = FakeNode(folder / "node", "gpu03")
     node.driver({f"{gpu}.utilization": 87 for gpu in range(4)})
     (node.root / "sys/fs/cgroup").mkdir(parents=True)
     for group in (kube.state / "cgroups").read_text().split():
@@ -44,8 +45,25 @@ def test_the_agent_records_a_pod_that_knows_nothing_of_it(kube, space, tmp_path)
         "INQUEST_RECORD_INTERVAL": "500ms",
         "KUBECONFIG": str(kube.state / "kubeconfig"),
     }
-    arguments = ["agent", "--kubernetes", "--listen", "off"]
-    with server_of(space, tmp_path) as server, Daemon(tmp_path, "agent", arguments, variables | server.client(AGENT)):
+    return Daemon(folder, "agent", ["agent", "--kubernetes", "--listen", "off"], variables | server.client(AGENT))
+
+
+def test_the_ladder_cuts_memory_to_the_recorded_peak_of_the_recipes_last_good_run(kube, space, tmp_path):
+    retrier = Retrier(space, tmp_path)
+    spec = {"gpus": 1, "script": "dd if=/dev/zero bs=100M count=1 | sleep 5; echo step 1 loss 2.0"}
+    acting = retrier.server({"mode": "propose"}, {"tokens": TOKENS}, wait_after="1s")
+    with acting as server, agent_for(server, kube, tmp_path):
+        space.job("measured", **spec)
+        (record,) = wait_for(lambda: server.runs(name="measured", state="succeeded"))
+        wait_for(lambda: "memory" in charts_of(server, record))
+        space.job("greedy", metadata=declaring("less_memory: true"), resources={"requests": {"memory": "4Ti"}}, **spec)
+        proposed = changes(server.incident("job/greedy", "proposed")["plan"])
+        assert changes(retrier("retry", "job/greedy", INQUEST_WAIT_AFTER="1s", **server.client())) == proposed
+    assert 120 <= int(proposed["memory requests"][1].removesuffix("Mi")) <= 135
+
+
+def test_the_agent_records_a_pod_that_knows_nothing_of_it(kube, space, tmp_path):
+    with server_of(space, tmp_path) as server, agent_for(server, kube, tmp_path):
         space.job("train", gpus=2)
         space.pod("private", gpus=1, container={"env": [{"name": "INQUEST_RECORD_RESOURCES", "value": "false"}]})
         pod = space.running("train")

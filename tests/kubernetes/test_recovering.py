@@ -150,7 +150,7 @@ def test_retries_wait_for_the_jobs_own_and_stop_at_their_budgets(space, tmp_path
         server.kill()
         server.start()
         space.job("again", {"backoffLimit": 1}, declaring(BATCH), script=GPU_OOM, gpus=1)
-        server.incident("job/again", "waiting", lambda one: "own retries" in one["why"])
+        server.incident("job/again", "waiting", lambda one: "own retries" in (one["why"] or ""))
         assert "retries_per_hour" in server.incident("job/again", "refused")["why"]
     assert len(space.jobs()) == 1
 
@@ -163,3 +163,34 @@ def test_the_same_failure_on_other_hardware_points_at_the_program_and_stops_the_
         assert (recovery["outcome"], recovery["points_at"]) == ("failed_same_way", "program")
         assert "points at the program" in server.incident("job/train-r", "refused")["why"]
     assert len({pod["spec"]["nodeName"] for pod in space.pods()}) == len(space.jobs()) == 2 and not kube.taint_rules()
+
+
+def test_a_controllers_own_replacement_is_verified_and_not_copied(space, tmp_path):
+    script = f"""if mkdir /ckpt/first; then echo step 1 loss 2; sleep 2; {GPU_OOM}; fi
+    for step in 2 3; do echo step $step loss 2; done"""
+    volumes = [
+        {"name": "data", "hostPath": {"path": str(space.cluster.folder / space.name), "type": "DirectoryOrCreate"}}
+    ]
+    mounts = {"volumeMounts": [{"name": "data", "mountPath": "/ckpt"}]}
+    with Retrier(space, tmp_path).server() as server:
+        space.job(
+            "train", {"backoffLimit": 1}, declaring(BATCH), script=script, gpus=1, volumes=volumes, container=mounts
+        )
+        assert server.recovery("job/train")["outcome"] == "recovered"
+        server.incident("job/train", "closed")
+    assert len(space.jobs()) == 1
+
+
+def test_a_copy_is_given_up_if_its_owner_resubmits_before_it_starts(kube, space, tmp_path):
+    retrier = Retrier(space, tmp_path)
+    spec = {"script": f"sleep 3; {GPU_OOM}", "gpus": 1}
+
+    def resubmit_meanwhile(request):
+        if request["operation"] == "CREATE":
+            space.pod("again", **spec)
+        return True
+
+    with intercepting(kube, retrier.account, tmp_path, resubmit_meanwhile), retrier.server() as server:
+        space.job("train", metadata=declaring(BATCH), **spec)
+        refused = server.incident("job/train", "refused")
+    assert refused["why"] == "pod/again has taken up its work, so the copy is deleted" and len(space.jobs()) == 1

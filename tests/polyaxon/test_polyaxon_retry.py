@@ -48,7 +48,7 @@ def test_a_run_that_lost_its_gpu_is_resumed_elsewhere_once_and_verified(polyaxon
     affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [ZONE]}}}
     failed = polyaxon.add(adaptable(affinity=affinity)).train(range(98, 104), ECC)
     plan = retry(polyaxon, failed)
-    assert [step["kind"] for step in plan["steps"]] == ["resume_run"] and polyaxon.writes() == []
+    assert [step["action"] for step in plan["steps"]] == ["resume_run"] and polyaxon.writes() == []
     assert {change["what"]: change["to"] for change in plan["changes"]} == {
         "avoided nodes": "gpu-a1",
         "--resume": "/ckpt/step-100.pt",

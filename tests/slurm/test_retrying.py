@@ -184,3 +184,18 @@ def test_root_reads_no_file_that_the_owner_could_not(cluster, folder, tmp_path):
     (folder / "inquest-adapt.yaml").chmod(0o600)
     refused = cluster.inquest("retry", f"slurm/{job}")
     assert "inquest-adapt.yaml: Permission denied" in refused.stdout + refused.stderr
+
+
+def test_the_next_link_of_a_chain_is_a_successor_and_the_rest_of_a_sweep_is_not(cluster, folder):
+    script = f"#!/bin/sh\n{HOST_OOM}"
+    chained, swept = (sbatch(cluster, folder, script, "--mem=200", "job.sh", rate) for rate in ("0.1", "0.2"))
+    link = sbatch(cluster, folder, script, f"--dependency=afterany:{chained}", "--hold", "job.sh", "0.1")
+    for job in (chained, swept):
+        ended(cluster, job)
+    wait_for(lambda: cluster.json("retry", f"slurm/{chained}")["follow_up"] == f"slurm/{link}")
+    assert results(cluster.json("retry", f"slurm/{swept}"))[0] == ("requeue", "planned")
+
+    cluster.user("scancel", link)
+    assert results(cluster.json("retry", f"slurm/{chained}", "--apply"))[0] == ("requeue", "done")
+    cluster.user("scancel", chained)
+    wait_for(lambda: cluster.json("retry", f"slurm/{chained}")["refusal"] == "somebody stopped it")

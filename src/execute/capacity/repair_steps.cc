@@ -124,7 +124,7 @@ StepOutcome restartDaemonPod(const CapacityCall& call) {
   if (!view) return {StepResult::kFailed, view.error().message};
   if (view->cordon() != nullptr && !view->cordon()->awaitsTaint && !toleratesTaint(*pod, kHoldTaint))
     return {StepResult::kRefused, fmt::format("it would not come back unless its DaemonSet tolerates {}", kHoldTaint)};
-  StepOutcome outcome = call.outcomeOf(
+  const StepOutcome outcome = call.outcomeOf(
       deleteExactly(call.api(), {podsResource(), objectSpace(*pod), objectName(*pod)}, objectUid(*pod), call.trial()));
   return outcome.result == StepResult::kDone ? awaitReplacement(call) : outcome;
 }

@@ -47,9 +47,10 @@ OperationProgram::OperationProgram(const PolyaxonRun& run, const PolyaxonReplica
   const std::string container = main.role.empty() ? "container" : main.role + ".container";
   for (const std::string key : {".command", ".args"}) {
     // Where a patch has added to them, only the compiled ones are whole.
-    const bool isPatched = !valueAt(operation, "runPatch." + container + key).is_null() ||
-                           !valueAt(operation, "runPatch.container" + key).is_null();
-    const Json& written = valueAt(operation, "component.run." + container + key);
+    const std::string path = container + key;
+    const bool isPatched =
+        !valueAt(operation, "runPatch." + path).is_null() || !valueAt(operation, "runPatch.container" + key).is_null();
+    const Json& written = valueAt(operation, "component.run." + path);
     const Json& words = isPatched || written.is_null() ? valueAt(main.spec, "container" + key) : written;
     if (words.is_string()) templates_.push_back(textAt(words, ""));
     for (std::string& word : textsAt(words, "")) templates_.push_back(std::move(word));
@@ -88,7 +89,7 @@ std::string OperationProgram::filledIn(std::string word, const JsonObject& param
     }
     std::string text = paramAsText(memberOf(params, name));
     if (form == "as_arg" && textAt(input, "isFlag") == "true") {
-      text = text == "true" ? "--" + name : "";
+      text = text == "true" ? fmt::format("--{}", name) : "";
     } else if (form == "as_arg" && !text.empty()) {
       text = fmt::format("--{}={}", name, text);
     }

@@ -196,6 +196,11 @@ FoundResubmitter polyaxonResubmitter(const std::string& target, const ResubmitOp
   return resubmitter;
 }
 
+Lineage lineageOfPolyaxonRun(const std::string& target, const Settings& settings) {
+  const auto standing = standingOfRun(PolyaxonClient(settings), target);
+  return standing ? lineageOf(valueAt(standing->relaunchRecord(), "lineage")) : Lineage();
+}
+
 StepOutcome takePolyaxonStep(const Step& step, Plan& plan, const Acting& acting, Pass pass) {
   const PolyaxonClient client(acting.settings);
   const auto standing = standingOfRun(client, step.subject);

@@ -76,9 +76,9 @@ void patchContainer(const PolyaxonReplica& replica, const Adaptation& adaptation
   // Polyaxon appends them to the owner's, and Kubernetes takes the last of a name.
   for (const auto& variable : variables) {
     JsonArray& list = arrayMadeAt(objectMadeAt(patch, "container"), "env");
-    list.erase(std::remove_if(list.begin(), list.end(),
-                              [&](const Json& entry) { return textAt(entry, "name") == variable.first; }),
-               list.end());
+    const auto replaced =
+        std::ranges::remove_if(list, [&](const Json& entry) { return textAt(entry, "name") == variable.first; });
+    list.erase(replaced.begin(), replaced.end());
     list.emplace_back(JsonObject{{"name", variable.first}, {"value", variable.second}});
   }
 }

@@ -103,7 +103,8 @@ std::string_view suspensionPathOf(const Json& workload) {
 
 std::pair<std::string, std::string> askedGpuTypeOf(const Json& pod) {
   for (const std::string_view label : kGpuTypeLabels) {
-    if (std::string type = entryAt(pod, "spec.nodeSelector", label); !type.empty()) return {std::string(label), type};
+    if (const std::string type = entryAt(pod, "spec.nodeSelector", label); !type.empty())
+      return {std::string(label), type};
     for (const Json& term : itemsAt(pod, kNodeTermsPath)) {
       for (const Json& test : itemsAt(term, "matchExpressions")) {
         if (textAt(test, "key") == label && textAt(test, "operator") == "In" && !itemsAt(test, "values").empty())

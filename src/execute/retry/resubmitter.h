@@ -50,8 +50,9 @@ FoundResubmitter slurmResubmitter(const std::string& job, const ResubmitOptions&
 /// `target` is polyaxon/OWNER/PROJECT/UUID.
 FoundResubmitter polyaxonResubmitter(const std::string& target, const ResubmitOptions& options, const Acting& acting);
 
-/// The lineage that a Slurm job carries; empty if it is no resubmission.
+/// The lineage that a job or a run carries; empty if it is no resubmission.
 Lineage lineageOfSlurmJob(const std::string& job, const Settings& settings);
+Lineage lineageOfPolyaxonRun(const std::string& target, const Settings& settings);
 
 /// "polyaxon/OWNER/PROJECT/UUID" for a pod or an owner that Polyaxon made; else empty.
 std::string polyaxonTargetOf(const Json& object);

@@ -26,7 +26,8 @@ Result<AttemptFacts> factsOfTarget(const std::string& target, AttemptChoice choi
 
 Lineage lineageOfTarget(const std::string& target, const Settings& settings) {
   const std::string kind = target.substr(0, target.find('/'));
-  if (kind == target || kind == "polyaxon" || kind == "run") return {};
+  if (kind == target || kind == "run") return {};
+  if (kind == "polyaxon") return lineageOfPolyaxonRun(target, settings);
   if (kind == "slurm") return lineageOfSlurmJob(target.substr(kind.size() + 1), settings);
   const auto cluster = Cluster::open(settings.kubernetes);
   const auto resource = cluster ? (*cluster)->discovery.named(kind) : std::nullopt;
@@ -100,7 +101,7 @@ Result<Recovery> verifyRecovery(const VerifyRequest& request, const Settings& se
   if (!failed) return tl::unexpected(failed.error());
   while (true) {
     // Just after a requeue, the records still show only the attempt that failed.
-    const bool isNotYetThere = failed->target == request.target && followUp->number <= failed->facts.number;
+    const bool isNotYetThere = failed->target == request.target && !isLaterAttempt(*followUp, failed->facts);
     Recovery recovery =
         judgeRecovery(failed->facts, isNotYetThere ? AttemptFacts{.state = RunState::kPending} : *followUp);
     recovery.followUp = request.target;

@@ -49,7 +49,7 @@ Result<std::string> scriptFromFile(const OwnedJob& job, const Submission& submis
   const auto script =
       readScriptFile(job, submission.scriptPath, job.firstSubmit.value_or(Instant()) + std::chrono::seconds(1));
   if (!script) return gone(script.error().message);
-  const std::string text = script->value_or("");
+  std::string text = script->value_or("");
   if (!text.starts_with("#!")) return gone(submission.scriptPath + " is not there");
   if (!submission.scriptPath.starts_with('/') &&
       hasOption(allOptionsOf({submission.options, text}).value_or(submission.options), {"chdir"}))

@@ -32,7 +32,7 @@ std::string findFollowUp(Site& site, const Incident& incident) {
     return copy;
   if (!incident.attempt || incident.state == IncidentState::kActing) return {};
   // A controller's replacement, or a requeue.
-  if (integerAt(run->summary, "run.attempt") > incident.attempt->number) return run->id;
+  if (isLaterAttempt(factsOfReport(run->summary), *incident.attempt)) return run->id;
   return site.store.nextRunOfSameWork(*run, incident.attempt->end.value_or(incident.opened));
 }
 
@@ -61,7 +61,7 @@ bool lookForRecovery(Site& site, Incident& incident) {
   site.refresh(incident.followUpRun);
   const Json report = storedReportOf(site, incident.followUpRun);
   AttemptFacts followUp = factsOfReport(report);
-  if (report.is_null() || (incident.followUpRun == incident.run && followUp.number <= incident.attempt->number))
+  if (report.is_null() || (incident.followUpRun == incident.run && !isLaterAttempt(followUp, *incident.attempt)))
     followUp = {.state = RunState::kPending};
   const bool isSettled = site.store.run(incident.followUpRun).value_or(RunRecord()).isFinal;
   Recovery& recovery = incident.recovery.emplace(judgeRecovery(*incident.attempt, followUp));
