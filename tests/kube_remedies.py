@@ -30,10 +30,10 @@ class Retrier:
         kube.bind(space.name, "retrier", "inquest-retry", only_in=space.name)
 
     def __call__(self, *arguments, status=0, **variables):
-        """The command's JSON."""
+        """The command's JSON. A status of None takes any."""
         variables |= {"INQUEST_STATE_DIR": str(self.folder / "state"), "KUBECONFIG": self.config}
         done = run(*arguments, "--format", "json", "-n", self.space.name, env=variables)
-        assert done.returncode == status and done.stdout, (done.stdout + done.stderr).decode()
+        assert status in (None, done.returncode) and done.stdout, (done.stdout + done.stderr).decode()
         return json.loads(done.stdout)
 
     def server(self, policy=None, serve=None, **settings):

@@ -149,6 +149,17 @@ void markOvertaken(Attempt& attempt) {
   }
 }
 
+/// Slurm's accounting can still show a job as pending that the controller has started.
+void markEndedQueueing(Attempt& attempt) {
+  const bool hasStarted = std::ranges::any_of(attempt.records.members, [](const CitedWorkload& member) {
+    return member.workload->state == RunState::kRunning || member.workload->state == RunState::kSucceeded;
+  });
+  for (Event& event : attempt.events) {
+    if (hasStarted && event.stands() && event.rule->id.starts_with("slurm.pending."))
+      event.standing = Standing::kSurvived;
+  }
+}
+
 }  // namespace
 
 void weighEvents(Attempt& attempt) {
@@ -159,6 +170,7 @@ void weighEvents(Attempt& attempt) {
     event.standing = event.seen->advanceSince.any >= steps(3) ? Standing::kSurvived : Standing::kMild;
   }
   markOvertaken(attempt);
+  markEndedQueueing(attempt);
   markStale(attempt.events);
   attempt.finish = findFinish(attempt);
   if (attempt.finish != nullptr) applyFinish(attempt, *attempt.finish);

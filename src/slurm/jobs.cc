@@ -171,6 +171,8 @@ void mergeRecord(JobAttempts& job, JobAttempt current) {
   JobAttempt& last = job.back();
   if (last.state == "RESIZING" && !current.nodes.empty()) noteLostNodes(last, current.nodes);
   if (!last.isSettled && current.state != "COMPLETING") {
+    // Its row would make the wait the verdict on a job that has since run.
+    if (last.state == "PENDING" && current.state != "PENDING") last.accounting.clear();
     last.state = current.state;
     last.exitCode = current.exitCode;
     last.start = current.start;

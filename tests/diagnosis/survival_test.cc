@@ -13,6 +13,21 @@ bool isHealthy(std::string log) { return diagnoseLog(std::move(log)).verdict.cau
 
 }  // namespace
 
+TEST(Survival, AWaitInSlurmsQueueIsOverOnceAnotherRecordShowsTheJobStarted) {
+  const std::string waiting =
+      "JobID|User|Cluster|State|ExitCode|Start|End|NodeList\n7|ada|lab|PENDING|0:0|Unknown|Unknown|None assigned\n";
+  EXPECT_EQ(diagnoseFiles({{"sacct.txt", waiting}}).verdict.cause, Cause::kQueued);
+  for (const auto& [word, state] : {std::pair{"RUNNING", RunState::kRunning}, {"COMPLETED", RunState::kSucceeded}}) {
+    const std::string record = fmt::format(
+        "JobId=7 JobName=train\n   UserId=ada(1000) GroupId=ada(1000)\n   JobState={} Reason=None\n"
+        "   ExitCode=0:0\n   StartTime=2026-03-14T09:00:00 EndTime=Unknown\n   NodeList=gpu02\n",
+        word);
+    const Report report = diagnoseFiles({{"sacct.txt", waiting}, {"scontrol-job.txt", record}});
+    EXPECT_EQ(report.verdict.cause, Cause::kHealthy) << word;
+    EXPECT_EQ(report.run.state, state);
+  }
+}
+
 TEST(Survival, AnErrorIsRuledOutWhenTheSameRankGoesOn) {
   const Report report =
       diagnoseLog(stepLines(1, 3, "[rank1]: ") + tracebackOf(kOutOfMemory, "[rank1]: ") + stepLines(4, 4, "[rank1]: "));

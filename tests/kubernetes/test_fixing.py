@@ -263,20 +263,20 @@ def test_by_policy_a_running_jobs_gpu_goes_out_and_forgeries_take_nothing(kube, 
         pod = space.running("forger")
         space.event({"apiVersion": "v1", "kind": "Pod", **pod}, "GPUFault", XID_79, source="kubelet")
         space.event(kube.node("gpu-node-2"), "GPUFault", XID_79, source="kubelet", space="default")
-        space.crash(pod, forged)
-        assert cause_of(space.diagnose("pod/forger")) == "gpu_lost"
+        space.crash(pod, f"{forged}\nRuntimeError: CUDA error: uncorrectable ECC error encountered")
+        assert cause_of(space.diagnose("pod/forger")) == "gpu_memory"
         assert "takes no capacity away" in operator("fix", "pod/forger", "--apply", status=4)["refusal"]
         assert not operator("fix", "node/gpu-node-2", "--apply", status=None)["steps"]
-        server.judged("forger", cause="gpu_lost")
+        server.judged("forger", cause="gpu_memory")
 
         pod, uuid = space.start_on_bad_gpu()
         wait_for(lambda: tainted(kube))
         assert tainted(kube) == [("gpu-node-1", f"gpu-{uuid[11]}")] and space.running("train")
         wait_for(lambda: states(server) == ["done"])
         kube.api("DELETE", TAINT_RULES)
-        wait_for(lambda: "acknowledge" in json.dumps(server.call("/api/v1/journal")[1]))
         space.crash(pod)
         server.judged("train", confidence="confirmed")
+        wait_for(lambda: "acknowledge" in json.dumps(server.call("/api/v1/journal")[1]))
         set_xid(kube, "gpu-node-2", 3, 79)
         wait_for(lambda: tainted(kube))
         assert tainted(kube) == [("gpu-node-2", "gpu-3")] and len(incidents(server, "fault")) == 2

@@ -5,6 +5,7 @@ import subprocess
 
 from fake_node import wait_for
 from kube_cluster import TOOLS, cause_of, steps_of, uuid_of
+from kube_remedies import Retrier, steps
 from program import gaps_of
 from served import Server
 
@@ -26,7 +27,10 @@ def api_answers(kube):
 def test_a_lost_node(kube, space, tmp_path):
     with Server(tmp_path, "-n", space.name, KUBECONFIG=kube.server_config) as server:
         space.job("train", gpus=1)
+        space.job("cut-off", gpus=1)
         space.running("train")
+        cut_off = space.running("cut-off")["metadata"]["name"]
+        retrier = Retrier(space, tmp_path)
 
         def while_it_is_away():
             wait_for(lambda: kube.condition("gpu-node-3", "Ready")["status"] == "Unknown", 120)
@@ -39,9 +43,12 @@ def test_a_lost_node(kube, space, tmp_path):
             assert "the kubelet of gpu-node-3 does not answer" in gaps_of(report).values()
             assert cause_of(space.diagnose("node/gpu-node-3")) == "node_lost"
             server.judged("train", cause="node_lost", revision=1)
+            kube.api("DELETE", f"{space.pods_path}/{cut_off}?gracePeriodSeconds=0")
+            wait_for(lambda: "may still run on gpu-node-3" in json.dumps(retrier("retry", "job/cut-off", status=None)))
 
         kube.restart("gpu-node-3-kubelet", while_it_is_away)
         kube.heal()
+        assert steps(retrier("retry", "job/cut-off", "--apply")) == [("create", "done"), ("start", "done")]
         assert cause_of(space.diagnose("node/gpu-node-3")) == "healthy"
         pod = space.running("train")
         wait_for(lambda: cause_of(space.diagnose("job/train")) == "healthy")
