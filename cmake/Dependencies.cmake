@@ -5,10 +5,10 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
-# Only their headers: protozero has no more, and libcurl and OpenSSL are loaded on first use.
-foreach(header curl/curl.h openssl/ssl.h protozero/pbf_reader.hpp)
+# Only their headers: protozero has no more, and libcurl, OpenSSL and libpq are loaded on first use.
+foreach(header curl/curl.h libpq-fe.h openssl/ssl.h protozero/pbf_reader.hpp)
   string(MAKE_C_IDENTIFIER ${header} name)
-  find_path(${name}_FOLDER ${header} NO_CMAKE_PATH REQUIRED)
+  find_path(${name}_FOLDER ${header} PATH_SUFFIXES postgresql NO_CMAKE_PATH REQUIRED)
   include_directories(SYSTEM ${${name}_FOLDER})
 endforeach()
 
@@ -30,6 +30,7 @@ add_libraries(time_libraries absl_time absl_time_zone absl_civil_time absl_strin
 add_libraries(pattern_libraries re2)
 add_libraries(yaml_libraries yaml-cpp)
 add_libraries(database_libraries sqlite3)
+add_libraries(snappy_libraries snappy)
 add_libraries(unpacking_libraries archive z zstd lzma bz2 nettle)
 # libarchive's static library refers to formats that inquest never uses.
 add_link_options(LINKER:--gc-sections)

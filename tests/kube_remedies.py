@@ -1,10 +1,13 @@
 """inquest under the roles that let it retry in one namespace."""
 
+import base64
+import contextlib
 import json
 
 from fake_node import wait_for
+from kube_cluster import uuid_of
 from program import run
-from served import READER, Server
+from served import READER, Server, make_certificate, stand_in
 
 ACTOR = "a-token-that-may-decide"
 BATCH = "batch_size: {argument: --batch}, accumulation: {variable: ACCUMULATE, default: 1}"
@@ -73,3 +76,60 @@ class ActingServer(Server):
     def decide(self, path):
         status, answer = self.call(f"/api/v1/{path}", ACTOR, "POST")
         assert status == 200, answer
+
+
+WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+CHECKPOINTING = """step=${RESUME##*-}; step=${step:-0}
+while [ $step -lt 40 ]; do
+  step=$((step + 1)); echo "step $step loss 2.31"
+  if [ $((step % 10)) = 0 ]; then echo "Saving model checkpoint to /ckpt/checkpoint-$step"; fi
+  if [ $step = 25 ] && [ -z "$RESUME" ]; then
+    until [ -e /tmp/crash ]; do sleep 0.1; done; cat /tmp/crash; exit 1
+  fi
+done"""
+RESUMES = declaring('resume: {variable: RESUME, value: "{checkpoint}"}')
+
+
+def lose_gpu(space):
+    """Starts a checkpointing Job and takes its GPU. Gives the GPU's UUID."""
+    space.job("train", metadata=RESUMES, script=CHECKPOINTING, node="gpu-node-1", template=space.template())
+    pod = space.until("train", '"Healthy"')
+    gpu = space.claimed_gpu()
+    space.cluster.health("gpu-node-1", gpu, "Unhealthy")
+    space.until("train", '"Unhealthy"')
+    space.crash(pod)
+    return uuid_of("gpu-node-1", gpu)
+
+
+def check_recovered(recovery, lost):
+    assert (recovery["outcome"], recovery["points_at"]) == ("recovered", "device"), recovery
+    assert [check["passed"] for check in recovery["checks"].values()] == [True] * 3
+    assert recovery["checks"]["resumption"]["detail"] == "its first step is 21"
+    assert len(recovery["devices"]) == 1 and lost not in recovery["devices"] and recovery["seconds_lost"] is not None
+
+
+@contextlib.contextmanager
+def intercepting(kube, account, folder, allows):
+    """Kubernetes asks `allows(write)` before each of the account's writes that is no dry run."""
+
+    def review(call):
+        request = json.loads(call.rfile.read(int(call.headers["Content-Length"])))["request"]
+        response = {"uid": request["uid"], "allowed": request["dryRun"] or allows(request)}
+        return 200, {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
+
+    certificate = make_certificate(folder)
+    with stand_in(review, certificate) as service:
+        writes = {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["jobs", "devicetaintrules"]}
+        webhook = {
+            "name": "interrupt.example.com",
+            "clientConfig": {"url": service.url, "caBundle": base64.b64encode(certificate[0].read_bytes()).decode()},
+            "rules": [{"operations": ["*"], **writes}],
+            "matchConditions": [{"name": "ours", "expression": f"request.userInfo.username == '{account}'"}],
+            "admissionReviewVersions": ["v1"],
+            "sideEffects": "None",
+        }
+        kube.api("POST", WEBHOOKS, {"metadata": {"name": "interrupt"}, "webhooks": [webhook]})
+        try:
+            yield
+        finally:
+            kube.api("DELETE", f"{WEBHOOKS}/interrupt")

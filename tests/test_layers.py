@@ -4,12 +4,12 @@ import re
 
 from program import ROOT
 
-OUTSIDE_SYSTEMS = ["node", "slurm", "kubernetes", "prometheus", "loki", "polyaxon", "notify", "api"]
+OUTSIDE_SYSTEMS = ["node", "slurm", "kubernetes", "prometheus", "s3", "loki", "polyaxon", "notify", "api"]
 ROWS_FROM_BELOW = [
     ["base"],
     ["model"],
     ["redact", "rules", "readers"],
-    ["diagnosis", "remedy", "report"],
+    ["fleet", "diagnosis", "remedy", "report"],
     ["os"],
     ["files", "bundle", "store"],
     OUTSIDE_SYSTEMS,

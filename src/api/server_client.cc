@@ -21,6 +21,11 @@ Result<JsonArray> ServerClient::listRuns(Query filter, size_t limit) const {
   return runs;
 }
 
+Result<Json> ServerClient::ofFleet(std::string_view what, const Query& query) const {
+  return service_.json(
+      {.url = fmt::format("/api/v1/{}{}", what, formatQuery(query)), .timeout = std::chrono::minutes(2)});
+}
+
 Result<Json> ServerClient::run(const std::string& id) const {
   return service_.send({.url = "/api/v1/runs/" + urlEncoded(id)})
       .and_then([&](const HttpResponse& answer) -> Result<Json> {

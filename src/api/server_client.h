@@ -16,6 +16,8 @@ class ServerClient {
 
   /// The latest first, over as many pages as it takes.
   Result<JsonArray> listRuns(Query filter, size_t limit) const;
+  /// `what` is "suspects" or "fleet".
+  Result<Json> ofFleet(std::string_view what, const Query& query) const;
   /// Null if it knows no such run.
   Result<Json> run(const std::string& id) const;
   /// Nothing if it knows no such run.

@@ -90,6 +90,17 @@ std::string printable(std::string_view text, bool keepLineFeeds) {
   return clean;
 }
 
+std::string wellFormed(std::string_view text) {
+  std::string clean;
+  clean.reserve(text.size());
+  while (!text.empty()) {
+    const Character next = decodeUtf8(text);
+    clean += next.length == 0 || next.code == 0 ? "\uFFFD" : text.substr(0, next.length);
+    text.remove_prefix(std::max<size_t>(next.length, 1));
+  }
+  return clean;
+}
+
 std::string shellQuoted(std::string_view word) {
   const auto isPlain = [](char c) { return isWordChar(c) || contains("-./:,@%+=", std::string_view(&c, 1)); };
   if (!word.empty() && std::ranges::all_of(word, isPlain)) return std::string(word);

@@ -71,6 +71,9 @@ std::string shortened(std::string_view text, size_t limit);
 /// Valid UTF-8 with no character that a terminal would act on. Keeps line feeds only if asked.
 std::string printable(std::string_view text, bool keepLineFeeds = false);
 
+/// Valid UTF-8 with no NUL, and otherwise as it was.
+std::string wellFormed(std::string_view text);
+
 /// One word for a POSIX shell.
 std::string shellQuoted(std::string_view word);
 

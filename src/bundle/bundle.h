@@ -53,6 +53,7 @@ constexpr size_t kLargestBundle = size_t{2} << 30U;
 Result<void> writeBundle(const std::string& path, const Bundle& bundle);
 
 Result<void> writeBundleTo(int descriptor, const Bundle& bundle);
+Result<std::string> packBundle(const Bundle& bundle);
 
 /// Anyone can write a manifest, so its word on custody holds only for a bundle that comes straight from inquest's own
 /// store or server.

@@ -1,5 +1,6 @@
 #include <archive.h>
 #include <archive_entry.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -105,6 +106,19 @@ Result<void> writeBundleTo(int descriptor, const Bundle& bundle) {
   if (total > kLargestBundle) return failure(fmt::format("it would hold more than {} GiB", kLargestBundle >> 30U));
 
   return writeArchive(descriptor, entries, bundle.now);
+}
+
+Result<std::string> packBundle(const Bundle& bundle) {
+  const int descriptor = memfd_create("bundle", MFD_CLOEXEC);
+  if (descriptor < 0) return failure(std::generic_category().message(errno));
+  auto packed = writeBundleTo(descriptor, bundle).and_then([&]() -> Result<std::string> {
+    std::string bytes(static_cast<size_t>(lseek(descriptor, 0, SEEK_END)), '\0');
+    if (pread(descriptor, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+      return failure("it is too large to read back");
+    return bytes;
+  });
+  close(descriptor);
+  return packed;
 }
 
 Result<void> writeBundle(const std::string& path, const Bundle& bundle) {

@@ -82,6 +82,8 @@ struct RunsOptions {
 
 /// For a flag's value.
 Result<Duration> spanOfFlag(std::string_view flag, const std::string& text);
+/// A time, or how long ago. Nothing for an empty text.
+Result<std::optional<Instant>> timeOfFlag(std::string_view flag, const std::string& text);
 
 // An error is bad usage or unusable input.
 Result<Output> runDiagnose(const CommonOptions& common, const DiagnoseOptions& options);

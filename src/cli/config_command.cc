@@ -5,6 +5,7 @@
 #include "investigate/site_rules.h"
 #include "model/health.h"
 #include "os/child.h"
+#include "server/further_clusters.h"
 
 namespace inquest {
 namespace {
@@ -32,6 +33,7 @@ std::vector<std::string> doubtsAbout(const Settings& settings) {
 Result<Output> runConfigCheck(const CommonOptions& common) {
   const auto& [settings, file, sections] = common.loaded;
   if (const auto rules = loadRules(settings.rules); !rules) return tl::unexpected(rules.error());
+  if (const auto further = furtherClustersOf(common.loaded); !further) return tl::unexpected(further.error());
   const std::vector<std::string> doubts = doubtsAbout(settings);
   if (common.wantsJson()) {
     return Output{formatJson(JsonObject{{"schema", "inquest.config_check/v1"},

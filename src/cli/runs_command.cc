@@ -1,21 +1,10 @@
 #include "cli/command.h"
 #include "investigate/run_list.h"
-#include "os/machine.h"
-#include "readers/document.h"
 #include "report/comparison.h"
 #include "report/runs_report.h"
 
 namespace inquest {
 namespace {
-
-/// A time, or how long ago.
-Result<std::optional<Instant>> timeOfFlag(std::string_view flag, const std::string& text) {
-  if (text.empty()) return std::nullopt;
-  if (const auto span = parseSpan(text)) return currentTime() - *span;
-  if (const auto time = instantAt(Json(text.find(':') == std::string::npos ? text + "T00:00:00Z" : text), ""))
-    return time;
-  return failure(fmt::format("{}: '{}' is not a time such as 2h, 7d, 2026-03-14 or 2026-03-14T03:00:00Z", flag, text));
-}
 
 Result<RunQuery> queryOfOptions(const RunsOptions& options) {
   RunQuery query = options.query;

@@ -180,6 +180,7 @@ void addContext(Report& report, std::span<const Log* const> logs) {
   for (const Log* log : logs) {
     if (log->capacity && report.run.state == RunState::kPending)
       report.advisories.insert(report.advisories.begin(), *log->capacity);
+    report.advisories.insert(report.advisories.begin(), log->precedents.begin(), log->precedents.end());
     waits.insert(waits.end(), log->waits.begin(), log->waits.end());
     const size_t room = kLongestList - std::min(report.timeline.size(), kLongestList);
     for (const TimelineEntry& entry : std::span(log->context).last(std::min(room, log->context.size())))

@@ -138,7 +138,7 @@ bool isOfKubernetes(const std::string& node, const ActionRequest& request, const
   const KubernetesSettings& cluster = settings.kubernetes;
   if (!cluster.kubeconfig.empty() || !cluster.context.empty()) return true;
   if (!isClusterConfigured(cluster)) return false;
-  const SlurmClient slurm(settings.path, std::chrono::seconds(5));
+  const SlurmClient slurm(settings, std::chrono::seconds(5));
   return !slurm.isInstalled() || !slurm.lookUp(node);
 }
 

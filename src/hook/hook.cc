@@ -47,7 +47,7 @@ std::string work(const Settings& settings, bool isForNhc) {
   auto rules = store.prepare().and_then([&] { return loadSiteRules(settings.rules); });
   if (!rules) return giveUp(store, rules.error().message, isForNhc).out;
   const NodeChecker checker(settings, std::move(*rules));
-  const HookRun run{settings, checker, store, {settings.path, kSlurmPatience}};
+  const HookRun run{settings, checker, store, {settings, kSlurmPatience}};
   if (isForNhc || hookContext().empty()) return runHealthCheck(run, isForNhc);
   if (hookContext() == "prolog_slurmd") runProlog(run);
   return hookContext() == "epilog_slurmd" && runEpilog(run) ? std::string(kFailEpilog) : "";

@@ -4,11 +4,12 @@
 #include "base/text.h"
 #include "investigate/investigator.h"
 #include "investigate/live_targets.h"
+#include "investigate/past/own_past.h"
 #include "investigate/recording/recorded_run.h"
 #include "investigate/server_access.h"
 #include "kubernetes/api_client.h"
 #include "readers/document.h"
-#include "store/run_folder.h"
+#include "store/files/run_files.h"
 
 namespace inquest {
 namespace {
@@ -32,10 +33,15 @@ struct FetchedRecord {
 
 Result<FetchedRecord> fetchRecord(const std::string& target, const Settings& settings) {
   const std::string name = target.substr(target.find('/') + 1);
-  if (settings.server.url.empty())
-    return readBundle(RunFolder(settings.stateDir, name).latestBundle(), BundleOrigin::kOwnStore).map([](auto bundle) {
+  if (settings.server.url.empty()) {
+    const std::string folder = serverFolder(settings.stateDir);
+    FolderBlobs blobs(folder);
+    const auto latest = RunFiles(blobs, name).latestBundle();
+    if (!latest) return FetchedRecord();
+    return readBundle(folder + "/" + latest->name, BundleOrigin::kOwnStore).map([](auto bundle) {
       return FetchedRecord{std::move(bundle)};
     });
+  }
   const ServerClient server = serverFor(settings);
   auto run = target.starts_with("run/") ? server.run(name) : Json();
   if (run && run->is_null())
@@ -62,6 +68,7 @@ Result<std::optional<Investigation>> investigateOwnRecording(const Request& requ
                                recording.lastAttempt()));
   return Investigator::make(request).map([&](const auto& investigator) {
     Investigation found = judgeRecording(*investigator, recording, request.attempt);
+    if (!request.anonymizes) addOwnPrecedents(found, recording, request.settings);
     if (!ofServer.message.empty()) found.gaps.push_back({"What the server recorded", ofServer.message, {}});
     return found;
   });

@@ -181,6 +181,8 @@ struct Log {
   std::vector<WaitNote> waits;
   /// Whether nodes exist that could hold a job that waits.
   std::optional<Note> capacity;
+  /// What other runs say of this one's failure.
+  std::vector<Note> precedents;
   /// Lines from the kernel were seen, whether or not a rule knew them.
   bool hasKernelLines = false;
   /// A time with its year, and one with its offset from UTC, to place the times that lack them.

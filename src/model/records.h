@@ -44,6 +44,9 @@ struct RunRecord {
   std::string project;
   std::string label;
   std::string recipe;
+  /// Rises whenever another replica wants it judged in whole.
+  int64_t asks = 0;
+  int64_t answeredAsks = 0;
 };
 
 /// Empty fields match any run.
@@ -66,18 +69,24 @@ struct RunQuery {
   std::string node;
   std::string device;
   std::string recipe;
+  int64_t leastNumber = 0;
 };
 
 /// One writer's recording of a run.
 struct StoredPart {
   std::string id;
   std::string run;
+  /// Only for one that is read where it was recorded.
   std::string folder;
   /// Who sends it. Empty for one that is read where it was recorded.
   std::string sender;
   /// Shared by the wrappers of one launch that no scheduler knows.
   std::string group;
   Instant start;
+  /// How many of its chunks of samples have gone out by remote write.
+  size_t exportedChunks = 0;
+  /// They are kept only there.
+  bool hasMovedSeries = false;
 };
 
 struct StoredPod {

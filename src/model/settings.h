@@ -204,6 +204,18 @@ struct AccessToken {
   std::string name;
 };
 
+/// A page of the site's own monitoring, for a run's nodes and time.
+struct SiteLink {
+  std::string name;
+  std::string url;
+};
+
+/// One more cluster of the same server.
+struct NamedCluster {
+  std::string name;
+  std::string file;
+};
+
 struct ServeSettings {
   std::string listen = "127.0.0.1:9876";
   std::string tlsCertificate;
@@ -217,7 +229,11 @@ struct ServeSettings {
   Duration settle = std::chrono::minutes(5);
   Duration interval = std::chrono::minutes(1);
 
+  std::vector<SiteLink> links;
+  std::vector<NamedCluster> clusters;
+
   Duration keep = std::chrono::days(30);
+  Duration keepAttempts = std::chrono::days(90);
   int storeMegabytes = 10'240;
   int runMegabytes = 256;
 
@@ -227,6 +243,31 @@ struct ServeSettings {
   std::string proxyUserHeader = "X-Forwarded-User";
   std::string proxyGroupsHeader = "X-Forwarded-Groups";
   std::vector<std::string> adminGroups;
+};
+
+struct BucketSettings {
+  std::string url;
+  /// Empty where the URL's host names it.
+  std::string bucket;
+  std::string prefix;
+  std::string region = "us-east-1";
+  std::string accessKey;
+  std::string secretKey;
+  Command credentialsCommand;
+  std::string caFile;
+};
+
+/// Where a server keeps things, in place of its own folder.
+struct StoreSettings {
+  std::string postgres;
+  std::string schema = "inquest";
+  Duration lease = std::chrono::seconds(15);
+  BucketSettings s3;
+  int cacheMegabytes = 10'240;
+  /// For PromQL. Its credentials are those for writing too.
+  ServiceSettings series;
+  std::string seriesWriteUrl;
+  Duration keepOwnSeries = std::chrono::days(1);
 };
 
 struct Settings {
@@ -258,6 +299,9 @@ struct Settings {
   RepairSettings repair;
   NotificationSettings notifications;
   ServiceSettings polyaxon;
+  StoreSettings store;
+  /// Empty for the one that Slurm's commands find themselves.
+  std::string slurmConf;
 };
 
 }  // namespace inquest

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/url.h"
 #include "model/health.h"
 
 namespace inquest {
@@ -178,6 +179,52 @@ void applyPolicyRules(const SettingValue& value, Settings& settings) {
   }
 }
 
+/// Of a list whose items each have these two keys, and no others.
+template <typename Pair>
+std::vector<Pair> namedPairsOf(const SettingValue& value, std::string_view other,
+                               Pair (*make)(const SettingValue&, const SettingValue&)) {
+  constexpr size_t kMostPairs = 32;
+  std::vector<Pair> pairs;
+  for (const SettingValue& item : value.items()) {
+    const auto members = item.members();
+    const std::map<std::string, SettingValue, std::less<>> fields(members.begin(), members.end());
+    if (fields.size() != 2 || !fields.contains("name") || !fields.contains(other))
+      item.reject(fmt::format("each needs a name and a {}, and nothing else", other));
+    pairs.push_back(make(fields.at("name"), fields.find(other)->second));
+    if (std::ranges::count(pairs, pairs.back().name, &Pair::name) > 1) item.reject("that name is taken");
+    if (pairs.size() > kMostPairs) item.reject("there may be at most 32");
+  }
+  return pairs;
+}
+
+std::string webAddressOf(const SettingValue& value) {
+  if (!parseUrl(value.text())) value.reject("expected an address that starts with http:// or https://");
+  return value.text();
+}
+
+/// It must do as a part of a schema's name, which PostgreSQL would cut short in silence.
+std::string shortNameOf(const SettingValue& value) {
+  constexpr size_t kLongestName = 30;
+  if (value.word().size() > kLongestName) value.reject("use at most 30 characters");
+  return value.word();
+}
+
+SiteLink siteLinkOf(const SettingValue& name, const SettingValue& url) { return {name.text(), webAddressOf(url)}; }
+NamedCluster namedClusterOf(const SettingValue& name, const SettingValue& file) {
+  return {shortNameOf(name), file.absolutePath()};
+}
+
+std::string keyPrefixOf(const SettingValue& value) {
+  const std::string text = value.text();
+  std::string prefix;
+  for (const std::string_view folder : split(text, '/')) {
+    if (urlEncoded(folder) != folder || folder.starts_with('.'))
+      value.reject("use only letters, digits, '_', '-', '.' and '/'");
+    if (!folder.empty()) prefix.append(folder).append("/");
+  }
+  return prefix;
+}
+
 using V = const SettingValue&;
 using S = Settings&;
 
@@ -288,6 +335,32 @@ constexpr auto kSettingKeys = std::to_array<SettingKey>({
     {"polyaxon.token_file", [](V v, S s) { s.polyaxon.tokenFile = v.text(); }},
     {"polyaxon.ca_file", [](V v, S s) { s.polyaxon.caFile = v.text(); }},
     {"notifications.slack_url", [](V v, S s) { s.notifications.slack.url = v.text(); }},
+    {"slurm_conf", [](V v, S s) { s.slurmConf = v.absolutePath(); }},
+    {"serve.keep_attempts", [](V v, S s) { s.serve.keepAttempts = v.span(); }},
+    {"serve.links", [](V v, S s) { s.serve.links = namedPairsOf(v, "url", siteLinkOf); }, false},
+    {"serve.clusters", [](V v, S s) { s.serve.clusters = namedPairsOf(v, "config", namedClusterOf); }, false},
+    {"postgres.url", [](V v, S s) { s.store.postgres = v.text(); }},
+    {"postgres.schema", [](V v, S s) { s.store.schema = shortNameOf(v); }},
+    {"postgres.lease", [](V v, S s) { s.store.lease = std::clamp<Duration>(v.span(), std::chrono::seconds(2), std::chrono::hours(1)); }},
+    {"s3.url", [](V v, S s) { s.store.s3.url = webAddressOf(v); }},
+    {"s3.bucket", [](V v, S s) { s.store.s3.bucket = v.text(); }},
+    {"s3.prefix", [](V v, S s) { s.store.s3.prefix = keyPrefixOf(v); }},
+    {"s3.region", [](V v, S s) { s.store.s3.region = v.word(); }},
+    {"s3.access_key", [](V v, S s) { s.store.s3.accessKey = v.text(); }},
+    {"s3.secret_key", [](V v, S s) { s.store.s3.secretKey = v.text(); }},
+    {"s3.credentials_command", [](V v, S s) { s.store.s3.credentialsCommand = v.command(); }},
+    {"s3.ca_file", [](V v, S s) { s.store.s3.caFile = v.text(); }},
+    {"s3.cache_megabytes", [](V v, S s) { s.store.cacheMegabytes = v.number(1, 100'000'000); }},
+    {"series.url", [](V v, S s) { s.store.series.url = webAddressOf(v); }},
+    {"series.write_url", [](V v, S s) { s.store.seriesWriteUrl = webAddressOf(v); }},
+    {"series.keep_own", [](V v, S s) { s.store.keepOwnSeries = v.span(); }},
+    {"series.token", [](V v, S s) { s.store.series.token = v.text(); }},
+    {"series.token_file", [](V v, S s) { s.store.series.tokenFile = v.text(); }},
+    {"series.token_command", [](V v, S s) { s.store.series.tokenCommand = v.command(); }},
+    {"series.username", [](V v, S s) { s.store.series.username = v.text(); }},
+    {"series.password", [](V v, S s) { s.store.series.password = v.text(); }},
+    {"series.tenant", [](V v, S s) { s.store.series.tenant = v.text(); }},
+    {"series.ca_file", [](V v, S s) { s.store.series.caFile = v.text(); }},
     {"serve.schedulers", applySchedulers},
     {"serve.tokens", applyTokens, false},
     {"prometheus.url", [](V v, S s) { s.prometheus.url = v.text(); }},

@@ -145,6 +145,8 @@ Result<LoadedSettings> loadSettings(const SettingFlags& flags, const FeaturesOf&
   }
   Settings& settings = loaded.settings;
   if (!isNodeName(settings.node)) return failure(fmt::format("'{}' is not a node's name", settings.node));
+  if (settings.store.series.url.empty() && !settings.store.seriesWriteUrl.empty())
+    return failure("series.write_url needs series.url, from which they are read back");
   if (settings.spoolDir.empty())
     settings.spoolDir = (settings.stateDir.empty() ? std::string(kSystemStateDir) : settings.stateDir) + "/spool";
   if (settings.stateDir.empty()) settings.stateDir = defaultStateDir();

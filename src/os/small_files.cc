@@ -92,6 +92,11 @@ std::optional<Instant> modificationTime(const std::string& path) {
   return Instant(std::chrono::seconds(status.st_mtim.tv_sec) + Duration(status.st_mtim.tv_nsec / 1000));
 }
 
+void setModificationTime(const std::string& path, Instant time) {
+  std::error_code ignored;
+  std::filesystem::last_write_time(path, std::chrono::file_clock::from_sys(time), ignored);
+}
+
 Result<Descriptor> lockFile(const std::string& path, Duration patience) {
   constexpr std::chrono::milliseconds kPause(20);
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));

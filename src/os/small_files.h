@@ -33,6 +33,7 @@ Result<void> makeOwnFolder(const std::string& path);
 /// Sorted; empty if it cannot be read.
 std::vector<std::string> namesIn(const std::string& folder);
 std::optional<Instant> modificationTime(const std::string& path);
+void setModificationTime(const std::string& path, Instant time);
 
 /// Held until the descriptor closes or the process ends. No child inherits it.
 Result<Descriptor> lockFile(const std::string& path, Duration patience);

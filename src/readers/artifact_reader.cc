@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "readers/attempts/precedents_document.h"
 #include "readers/flight/flight_readers.h"
 #include "readers/flight/pickle.h"
 #include "readers/host/host_readers.h"
@@ -36,8 +37,8 @@ std::vector<TextReader> allTextReaders() {
 bool readJsonValue(const JsonDocument& document, Notes& notes) {
   if (readSnapshot(document, notes) || readLook(document, notes) || readRunDocument(document, notes) ||
       readPolyaxonDocument(document, notes) || readUsage(document, notes) || readCapacity(document, notes) ||
-      readKubernetesObject(document, notes) || readSlurmJson(document, notes) || readNvidiaJson(document, notes) ||
-      readAmdJson(document, notes))
+      readPrecedents(document, notes) || readKubernetesObject(document, notes) || readSlurmJson(document, notes) ||
+      readNvidiaJson(document, notes) || readAmdJson(document, notes))
     return true;
   notes.log().flight = readFlightRecord(document.value, notes.log().source);
   return notes.log().flight.has_value();

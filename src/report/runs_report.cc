@@ -6,22 +6,14 @@
 #include "readers/document.h"
 #include "report/json_report.h"
 #include "report/phrases.h"
+#include "report/table.h"
 
 namespace inquest {
 namespace {
 
-std::string runTable(const std::vector<std::array<std::string, 5>>& rows, TextStyle style) {
-  std::array<size_t, 5> widths{};
-  for (const auto& row : rows) {
-    for (size_t column = 0; column < row.size(); ++column)
-      widths.at(column) = std::max(widths.at(column), widthOf(row.at(column)) + 2);
-  }
+std::string runTable(const TableRows& rows, TextStyle style) {
   TextPage page(style);
-  for (const auto& row : rows) {
-    for (size_t column = 0, start = 0; column < row.size(); start += widths.at(column++))
-      page.tab(start).write(row.at(column), &row == rows.data() ? Ink::kBold : Ink::kPlain);
-    page.endLine();
-  }
+  writeTable(page, rows);
   return page.finish();
 }
 
@@ -29,7 +21,7 @@ std::string runTable(const std::vector<std::array<std::string, 5>>& rows, TextSt
 
 std::string runsAsText(const JsonArray& runs, TextStyle style) {
   constexpr size_t kLongestName = 24;
-  std::vector<std::array<std::string, 5>> rows = {{"RUN", "NAME", "STATE", "STARTED", "VERDICT"}};
+  TableRows rows = {{"RUN", "NAME", "STATE", "STARTED", "VERDICT"}};
   for (const Json& run : runs) {
     const bool isJob = !textAt(run, "scheduler_state").empty();
     const auto start = instantAt(run, "start");
@@ -47,7 +39,7 @@ std::string runsAsText(const JsonArray& runs, TextStyle style) {
 }
 
 std::string recordedRunsAsText(const JsonArray& runs, TextStyle style) {
-  std::vector<std::array<std::string, 5>> rows = {{"ID", "RUN", "STATE", "CREATED", "VERDICT"}};
+  TableRows rows = {{"ID", "RUN", "STATE", "CREATED", "VERDICT"}};
   for (const Json& run : runs) {
     const std::string space = textAt(run, "namespace") + textAt(run, "user");
     const std::string node = textAt(run, "verdict.node");

@@ -17,6 +17,10 @@ bool isToken(std::string_view offered, std::string_view known) {
   return !known.empty() && sha256Of(offered) == sha256Of(known);
 }
 
+std::string secretOf(const AccessToken& token) {
+  return token.file.empty() ? token.token : std::string(trim(readRegularFile(token.file).value_or("")));
+}
+
 std::string headerOf(const HttpCall& call, const std::string& name) {
   const auto found = call.headers.find(lowerCased(name));
   return found == call.headers.end() ? "" : found->second;
@@ -34,16 +38,35 @@ std::string journalNameOf(const AccessToken& token) {
 
 }  // namespace
 
-std::optional<Caller> Access::byConfiguredToken(const std::string& token) const {
+const AccessToken* Access::configuredToken(const std::string& token) {
+  const std::string hash = sha256Of(token);
+  std::unique_lock lock(mutex_);
+  const auto remembered = tokens_.find(hash);
+  const AccessToken* known = remembered == tokens_.end() ? nullptr : remembered->second;
+  lock.unlock();
+  // A file's token may have been changed.
+  if (known != nullptr && isToken(token, secretOf(*known))) return known;
+  for (const AccessToken& other : site_.settings.serve.tokens) {
+    if (other.file.empty() || !isToken(token, secretOf(other))) continue;
+    lock.lock();
+    return tokens_[hash] = &other;
+  }
+  return nullptr;
+}
+
+Access::Access(const Site& site, std::string openingToken) : site_(site), openingToken_(std::move(openingToken)) {
+  for (const AccessToken& token : site.settings.serve.tokens) tokens_.emplace(sha256Of(secretOf(token)), &token);
+}
+
+std::optional<Caller> Access::byConfiguredToken(const std::string& token) {
   if (isToken(token, openingToken_))
     return Caller{.seesAll = true,
                   .identity = std::string(kOperator),
                   .mayRecord = true,
                   .name = "opening token",
                   .mayAct = true};
-  for (const AccessToken& known : site_.settings.serve.tokens) {
-    if (!isToken(token, known.file.empty() ? known.token : std::string(trim(readRegularFile(known.file).value_or("")))))
-      continue;
+  if (const AccessToken* found = configuredToken(token)) {
+    const AccessToken& known = *found;
     if (known.scope == Scope::kReport) return Caller{.node = known.node, .identity = "node " + known.node};
     return Caller{.seesAll = known.namespaces.empty() && known.user.empty(),
                   .namespaces = known.namespaces,

@@ -40,7 +40,7 @@ struct Caller {
 class Access {
  public:
   /// `openingToken` may do everything but report as a node; it may be empty.
-  Access(const Site& site, std::string openingToken) : site_(site), openingToken_(std::move(openingToken)) {}
+  Access(const Site& site, std::string openingToken);
 
   /// Nothing for a stranger. It fails if Kubernetes cannot be asked.
   Result<std::optional<Caller>> identify(const HttpCall& call);
@@ -49,7 +49,8 @@ class Access {
   Result<bool> mayActOn(const Caller& caller, const RunRecord& run);
 
  private:
-  std::optional<Caller> byConfiguredToken(const std::string& token) const;
+  const AccessToken* configuredToken(const std::string& token);
+  std::optional<Caller> byConfiguredToken(const std::string& token);
   std::optional<Caller> byProxy(const HttpCall& call) const;
   Result<std::optional<Caller>> byKubernetesToken(const std::string& token);
   /// `rights` are those that Kubernetes must grant in the run's namespace.
@@ -60,6 +61,8 @@ class Access {
   const Site& site_;
   std::string openingToken_;
   std::mutex mutex_;
+  /// By their hashes, since each of a thousand nodes may have one.
+  std::map<std::string, const AccessToken*> tokens_;
   /// By a hash of the question, so that no token is kept.
   std::map<std::string, std::pair<Instant, Json>> answers_;
 };

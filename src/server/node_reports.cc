@@ -6,7 +6,6 @@
 #include "health/job_share.h"
 #include "health/node_checker.h"
 #include "os/machine.h"
-#include "os/small_files.h"
 #include "readers/document.h"
 #include "store/outbox.h"
 #include "store/state_json.h"
@@ -14,12 +13,12 @@
 namespace inquest {
 namespace {
 
-std::string fileOfReport(const Site& site, const std::string& node, const std::string& id) {
-  return fmt::format("{}/{}.json", site.reportsFolder(), sha256Of(node + "/" + id));
+std::string keyOfReport(const std::string& node, const std::string& id) {
+  return fmt::format("{}{}.json", kReportsFolder, sha256Of(node + "/" + id));
 }
 
 Json readReport(const Site& site, const StoredObject& stored) {
-  return parseJson(readRegularFile(fileOfReport(site, stored.uid, stored.variant)).value_or(""));
+  return parseJson(site.stores.blobs->get(keyOfReport(stored.uid, stored.variant)).value_or(""));
 }
 
 std::vector<BundledFile> asEvidence(NodeFiles files, const std::string& node) {
@@ -44,7 +43,7 @@ bool isOfMachine(const Json& look, const Json& machine) {
 void stirSlurmRuns(Site& site, const std::string& node, const std::string& job, Instant time) {
   constexpr size_t kMostRuns = 1000;
   for (const RunRecord& run :
-       site.store.runs({.scheduler = "slurm", .since = time - std::chrono::minutes(6)}, kMostRuns)) {
+       site.store.runs({.scheduler = "slurm", .since = time - std::chrono::minutes(6), .node = node}, kMostRuns)) {
     const bool isOnNode = std::ranges::count(textsAt(run.root, "nodes"), node) > 0;
     if (run.revision > 0 && isOnNode && (job.empty() || job == textAt(run.root, "raw_id")))
       site.store.stir(run.id, currentTime() + Site::kLull, /*isTrouble=*/false);
@@ -60,10 +59,7 @@ Result<void> storeNodeReport(Site& site, const std::string& node, const std::str
   const auto look = nodeFilesOf(valueAt(report, "look"));
   if (look ? !snapshotIn(*look).is_object() : textAt(allocation, "uid").empty())
     return failure("it has neither a look that starts with a snapshot, nor an allocation with a pod's uid");
-  if (look)
-    orThrow(makeOwnFolder(site.reportsFolder()).and_then([&] {
-      return replaceFile(fileOfReport(site, node, id), packJson(report));
-    }));
+  if (look) site.stores.blobs->put(keyOfReport(node, id), packJson(report));
   const auto record = [&] {
     if (!look) {
       site.store.putObject({"Allocation", textAt(allocation, "uid"), node, {}, currentTime(), allocation});

@@ -8,7 +8,9 @@
 
 namespace inquest {
 
-/// Returns once the report is on the disk. A repeat of an id changes nothing. It fails for a report that is not one.
+constexpr const char* kReportsFolder = "reports/";
+
+/// Returns once the report is stored. A repeat of an id changes nothing. It fails for a report that is not one.
 Result<void> storeNodeReport(Site& site, const std::string& node, const std::string& id, const Json& report);
 
 /// The look at the node that says most about a failure at `moment`, cut to what the run's owner may see. `machine` is

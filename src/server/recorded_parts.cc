@@ -1,8 +1,5 @@
 #include "server/recorded_parts.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <ranges>
 
 #include <fmt/format.h>
@@ -140,48 +137,61 @@ Result<StoredPart> receivePart(Site& site, Access& access, const Caller& caller,
     return run.root.is_null() || !site.store.runs({.name = run.name, .node = caller.node}, 1).empty();
   };
   return bindToCaller(caller, start).and_then([&] {
-    return filePart(site, start,
-                    {id, {}, fmt::format("{}/parts/{}", serverFolder(site.settings.stateDir), id), caller.identity},
-                    mayJoin);
+    return filePart(site, start, {id, {}, {}, caller.identity}, mayJoin);
   });
 }
 
-bool isPastQuota(Site& site, const StoredPart& part, const std::string& file, uint64_t size) {
+bool isPastQuota(Site& site, const StoredPart& part, const std::vector<StoredFile>& files, const std::string& file,
+                 uint64_t size) {
   constexpr size_t kMostFilesOfPart = 4096;
   constexpr uint64_t kLeastOfPart = 8 * kLargestSegment;
   // A run's end must get through in any case.
   if (file == kEventsFile) return size > 2 * kLargestSegment;
-  return folderSize(part.folder) > 2 * site.runQuota() + kLeastOfPart ||
-         namesIn(part.folder).size() > kMostFilesOfPart ||
+  return sizeOfAll(files) > 2 * site.runQuota() + kLeastOfPart || files.size() > kMostFilesOfPart ||
          site.store.run(part.run).value_or(RunRecord()).bytes > 16 * site.runQuota() + kLeastOfPart;
 }
 
 /// Removes what a new file makes needless.
 void tidyPart(Site& site, const StoredPart& part, const std::string& file) {
-  if (file.starts_with(kSeriesHeadPrefix)) {
-    const auto newest = parseInteger(file.substr(kSeriesHeadPrefix.size()));
-    for (const std::string& name : namesIn(part.folder)) {
-      if (name.starts_with(kSeriesHeadPrefix) &&
-          parseInteger(name.substr(kSeriesHeadPrefix.size())).value_or(0) + 1 < newest)
-        unlink(fmt::format("{}/{}", part.folder, name).c_str());
-    }
+  const auto generationOf = [](const std::string& name) {
+    return name.starts_with(kSeriesHeadPrefix) ? parseInteger(name.substr(kSeriesHeadPrefix.size())) : std::nullopt;
+  };
+  std::map<std::string, uint64_t> segments;
+  for (const StoredFile& other : site.stores.parts->files(part.id)) {
+    if (const auto generation = generationOf(other.name); generation && *generation + 1 < generationOf(file))
+      site.stores.parts->removeFile(part.id, other.name);
+    if (other.name.starts_with(kOutputPrefix) && other.name.ends_with(".log")) segments[other.name] = other.size;
   }
-  if (file.starts_with(kOutputPrefix))
-    trimOutput(part.folder, site.runQuota() / std::max<size_t>(site.store.partsOf(part.run).size(), 1));
+  if (!file.starts_with(kOutputPrefix)) return;
+  const auto values = std::views::values(segments);
+  const size_t surplus =
+      countSurplusSegments(std::vector(values.begin(), values.end()),
+                           site.runQuota() / std::max<size_t>(site.store.partsOf(part.run).size(), 1));
+  for (const std::string& name : std::views::keys(segments) | std::views::drop(1) | std::views::take(surplus)) {
+    site.stores.parts->removeFile(part.id, name);
+    site.stores.parts->removeFile(part.id, name.substr(0, name.rfind('.')) + ".index");
+  }
 }
 
 }  // namespace
 
+std::string folderOfPart(const Site& site, const StoredPart& part) {
+  return part.sender.empty() ? part.folder : site.stores.parts->folderOf(part.id);
+}
+
 Recording recordingOf(Site& site, const RunRecord& run) {
   std::vector<std::string> folders;
   std::set<std::string> sent;
-  for (StoredPart& part : site.store.partsOf(run.id)) {
-    if (!part.sender.empty() && part.sender != kOperator) sent.insert(part.folder);
-    folders.push_back(std::move(part.folder));
+  std::set<std::string> moved;
+  for (const StoredPart& part : site.store.partsOf(run.id)) {
+    const std::string& folder = folders.emplace_back(folderOfPart(site, part));
+    if (!part.sender.empty() && part.sender != kOperator) sent.insert(folder);
+    if (part.hasMovedSeries) moved.insert(folder);
   }
   constexpr std::chrono::minutes kClockSlack(5);
   Recording recording = loadRecording(run.id, folders, currentTime());
   for (Part& part : recording.parts) {
+    part.hasMovedSeries = moved.contains(part.folder);
     if (!sent.contains(part.folder) || part.writer == PartWriterKind::kAgent) continue;
     part.isVouched = false;
     part.events.front().as_object()["user"] = run.user;
@@ -196,7 +206,7 @@ Recording recordingOf(Site& site, const RunRecord& run) {
 
 HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const std::string& id, const std::string& file,
                        uint64_t offset, std::string_view bytes) {
-  static std::array<std::mutex, 64> turns;
+  static std::array<std::mutex, 256> turns;
   if (!id.starts_with("part-") || id != asFileName(id) || !isPartFile(file))
     return refusal(400, "that is no part's name, or no file of a part");
   const std::scoped_lock turn(turns.at(std::hash<std::string>()(id) % turns.size()));
@@ -210,16 +220,14 @@ HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const s
   // One that is read where it lies needs no copy.
   const bool isOwn = part->sender.empty();
   if (!isOwn && part->sender != caller.identity) return refusal(403, "another token sent that part");
-  const std::string path = fmt::format("{}/{}", part->folder, file);
-  uint64_t size = fileSize(path);
+  const std::vector<StoredFile> files = isOwn ? FolderBlobs(part->folder).list({}) : site.stores.parts->files(id);
+  const auto known = std::ranges::find(files, file, &StoredFile::name);
+  uint64_t size = known == files.end() ? 0 : known->size;
   if (!isOwn && offset <= size && offset + bytes.size() > size) {
-    if (isPastQuota(site, *part, file, size + bytes.size()))
+    if (isPastQuota(site, *part, files, file, size + bytes.size()))
       return refusal(413, "the part is past its limit, which serve.run_megabytes sets");
-    orThrow(makeFolder(part->folder, S_IRWXU)
-                .and_then([&] { return appendToFile(path, bytes.substr(size - offset)); })
-                .map([](uint64_t) {}));
-    if (size == 0) tidyPart(site, *part, file);
-    size = offset + bytes.size();
+    size = site.stores.parts->append(id, {file, size, currentTime()}, bytes.substr(size - offset));
+    if (known == files.end()) site.attempt("tidying of parts", [&] { tidyPart(site, *part, file); });
     if (file == kEventsFile && containsAny(bytes, {R"("kind": "end")", R"("kind": "stall")", R"("kind": "xid")"}))
       site.store.stir(part->run, currentTime() + Site::kLull, /*isTrouble=*/false);
   }

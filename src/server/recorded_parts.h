@@ -8,6 +8,8 @@
 // The parts of recordings that wrappers and agents send, or that lie in this machine's state folder.
 namespace inquest {
 
+/// On this machine, and up to date.
+std::string folderOfPart(const Site& site, const StoredPart& part);
 Recording recordingOf(Site& site, const RunRecord& run);
 
 /// Appends what is new of `bytes`, which start at `offset` in the file, and answers with the file's size.

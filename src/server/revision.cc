@@ -2,9 +2,10 @@
 
 #include "base/text.h"
 #include "investigate/rendering.h"
-#include "os/small_files.h"
+#include "os/machine.h"
 #include "readers/document.h"
 #include "report/json_report.h"
+#include "server/fleet/past_attempts.h"
 
 namespace inquest {
 namespace {
@@ -19,6 +20,7 @@ Json summaryOf(const Report& report) {
                     {"verdict", whole.at("verdict")},
                     {"device_health", whole.at("device_health")},
                     {"slowdowns", report.slowdowns.size()},
+                    {"judged", formatRfc3339(currentTime())},
                     {"source", report.verdict.at.source}};
 }
 
@@ -48,15 +50,16 @@ std::optional<int> revisionFor(const RunRecord& run, const Report& report) {
 
 void saveRevision(Site& site, RunRecord& run, Investigation found, int revision) {
   if (site.isStopping) throw StoreError("the server is stopping");
-  const RunFolder folder = site.folderOf(run.id);
+  addPrecedentsOf(site, run, found);
   Report& report = found.reports.front();
   report.run.uid = run.id;
   report.verdict.revision = std::max(revision, 1);
   report.verdict.isFinal = run.isFinal;
   const Bundle& bundle = completeBundle(found);
-  orThrow(folder.prepare()
-              .and_then([&] { return writeBundle(folder.bundle(report.verdict.revision), bundle); })
-              .and_then([&] { return replaceFile(folder.report(), bundle.reportJson); }));
+  const std::string packed = orThrow(packBundle(bundle));
+  site.checkLead();
+  site.stores.blobs->put(site.filesOf(run.id).bundle(report.verdict.revision), packed);
+  site.stores.blobs->put(site.filesOf(run.id).report(), bundle.reportJson);
   site.store.transact([&] {
     for (const Allocation& place : report.allocation) {
       site.store.addPlace(run.id, place.node, {});

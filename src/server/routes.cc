@@ -6,7 +6,6 @@
 #include "base/text_ends.h"
 #include "kubernetes/object_facts.h"
 #include "os/machine.h"
-#include "os/small_files.h"
 #include "os/stop_signal.h"
 #include "report/metric_family.h"
 #include "server/dashboard/page_reply.h"
@@ -14,17 +13,17 @@
 #include "server/node_reports.h"
 #include "server/recorded_parts.h"
 #include "server/remedies/incident_routes.h"
-#include "server/remedies/server_journal.h"
 #include "server/replies.h"
 #include "server/revision.h"
 #include "server/run_list.h"
 #include "server/saved_logs.h"
+#include "server/site_metrics.h"
 
 namespace inquest {
 namespace {
 
 bool isReadingPath(std::span<const std::string> path) {
-  if (path.size() == 1) return isOneOf(path[0], {"runs", "site", "comparison"});
+  if (path.size() == 1) return isOneOf(path[0], {"runs", "site", "comparison", "suspects", "fleet"});
   if (path.size() == 2) return isOneOf(path[0], {"runs", "nodes", "devices"}) && !path[1].empty();
   return path.size() == 3 && path[0] == "runs" && isOneOf(path[2], {"report", "bundle", "details", "series", "logs"});
 }
@@ -58,7 +57,7 @@ tl::expected<RunRecord, HttpReply> Routes::runFor(const Caller& caller, const st
 
 RunRecord Routes::judged(const RunRecord& run) {
   if (!run.summary.is_null()) return run;
-  judge_.refresh(run.id);
+  site_.refresh(run.id);
   return site_.store.run(run.id).value_or(run);
 }
 
@@ -84,21 +83,20 @@ HttpReply Routes::ofRun(const HttpCall& call, const Caller& caller, Path path) {
     if (path[1] == "details") return views_.details(known, recordAsJson(site_, known));
     return path[1] == "series" ? views_.series(known, call.query) : views_.logs(known, call.query);
   }
-  const RunFolder folder = site_.folderOf(run->id);
+  const RunFiles files = site_.filesOf(run->id);
   const bool namesRevision = path[1] == "bundle" && call.query.contains("revision");
   // One that only its recording describes is judged every few seconds anyway.
-  const bool isFresh = run->root.is_null() || (!run->isTroubled && modificationTime(folder.report()) >
+  const bool isFresh = run->root.is_null() || (!run->isTroubled && instantAt(run->summary, "judged") >
                                                                        currentTime() - std::chrono::seconds(5));
   if (!namesRevision && (run->summary.is_null() || (!run->ended && !isFresh))) {
-    judge_.refresh(run->id);
+    site_.refresh(run->id);
     run = site_.store.run(run->id).value_or(*run);
   }
   const int64_t revision =
       namesRevision ? parseInteger(fieldOf(call.query, "revision")).value_or(0) : std::max(run->revision, 1);
-  auto bytes = readRegularFile(path[1] == "report"
-                                   ? folder.report()
-                                   : folder.bundle(static_cast<int>(std::clamp<int64_t>(revision, 0, INT32_MAX))),
-                               kLargestBundle);
+  auto bytes = site_.stores.blobs->get(
+      path[1] == "report" ? files.report()
+                          : files.bundle(static_cast<int>(std::clamp<int64_t>(revision, 0, INT32_MAX))));
   if (!bytes)
     return namesRevision ? refusal(404, "that revision is not kept") : refusal(503, "the run could not be judged yet");
   if (path[1] == "bundle") return {"application/gzip", std::move(*bytes)};
@@ -118,9 +116,9 @@ HttpReply Routes::putLog(const std::string& node, Path path, std::string_view te
   if (!stored || nodeOfPod(stored->pod).empty()) return refusal(404, "no such pod is recorded");
   if (nodeOfPod(stored->pod) != node) return refusal(400, "that pod is not on this node");
   if (phaseOf(stored->pod) == "Succeeded") return receipt(false);
-  orThrow(SavedLogs(site_, stored->run)
-              .keepAgentsCopy({.uid = stored->uid, .container = path[1], .restart = *restart},
-                              endsOf(text, logShareOf(site_, stored->run))));
+  SavedLogs(site_, stored->run)
+      .keepAgentsCopy({.uid = stored->uid, .container = path[1], .restart = *restart},
+                      endsOf(text, logShareOf(site_, stored->run)));
   site_.store.transact([&] { site_.store.stir(stored->run, currentTime() + Site::kLull, /*isTrouble=*/false); },
                        /*isDurable=*/true);
   return receipt(true);
@@ -134,7 +132,8 @@ HttpReply Routes::upload(const HttpCall& call, const Caller& caller, Path path) 
   if (!isPart && (caller.node.empty() || caller.node != path[0]))
     return refusal(403, "this token may not report as that node");
   // When a large run fails, all its nodes send their logs at once.
-  if (!uploads_.try_acquire_for(std::chrono::seconds(2))) return refusal(503, "too many reports at once");
+  if (!uploads_.try_acquire_for(std::chrono::seconds(2)))
+    return refusal(429, "too many reports at once; send it again later");
   const std::shared_ptr<void> turn(nullptr, [this](void*) { uploads_.release(); });
   const auto body = call.readBody();
   if (!body)
@@ -155,24 +154,7 @@ HttpReply Routes::upload(const HttpCall& call, const Caller& caller, Path path) 
 }
 
 std::string Routes::metrics() {
-  std::string out;
-  MetricFamily runs(out, "server_runs", "The runs in the store, by state.");
-  auto counts = site_.store.countRunsByState();
-  for (const std::string_view state : namesOf(RunState()))
-    runs.add(metricLabel("state", state), static_cast<double>(counts[std::string(state)]));
-  MetricFamily(out, "server_pods", "The pods that are followed.")
-      .add({}, static_cast<double>(site_.store.countPresentPods()));
-  MetricFamily(out, "server_store_bytes", "The size of the records and the runs' files.")
-      .add({}, static_cast<double>(site_.store.bytes()));
-  MetricFamily(out, "server_judgements_total", "How often a run was looked at.")
-      .add({}, static_cast<double>(site_.judgements));
-  MetricFamily incidents(out, "server_incidents", "The incidents in the store, by state.");
-  counts = site_.incidents.countByState();
-  for (const std::string_view state : namesOf(IncidentState()))
-    incidents.add(metricLabel("state", state), static_cast<double>(counts[std::string(state)]));
-  MetricFamily(out, "server_paused", "Whether all acting is paused.").add({}, pausedBy(site_).empty() ? 0 : 1);
-  MetricFamily parts(out, "server_part_up", "Whether a watch or another part of the server works.");
-  for (const auto& [part, works] : site_.states()) parts.add(metricLabel("part", part), works ? 1 : 0);
+  std::string out = metricsOfSite(site_, leader_().get());
   MetricFamily replies(out, "server_requests_total", "The requests that were answered, by status.");
   const std::scoped_lock lock(mutex_);
   for (const auto& [status, count] : repliesByStatus_)
@@ -207,7 +189,13 @@ HttpReply Routes::route(const HttpCall& call) {
 
 HttpReply Routes::read(const HttpCall& call, const Caller& caller, Path path) {
   if (path[0] == "site")
-    return jsonReply(JsonObject{{"schema", "inquest.site/v1"}, {"version", INQUEST_VERSION}, {"demo", site_.isDemo}});
+    return jsonReply(JsonObject{{"schema", "inquest.site/v1"},
+                                {"version", INQUEST_VERSION},
+                                {"demo", site_.isDemo},
+                                {"clusters", jsonArray(site_.clusters, std::identity())}});
+  if (isOneOf(path[0], {"suspects", "fleet"}))
+    return caller.seesAll ? fleet_.answer(path[0], call.query)
+                          : refusal(403, "this counts everyone's runs, so it needs a token that may see them all");
   if (path[0] == "comparison") return comparison(call, caller);
   if (path[0] == "nodes") return placeView(site_, access_, caller, path[1], {});
   if (path[0] == "devices") return placeView(site_, access_, caller, {}, path[1]);
@@ -218,8 +206,14 @@ HttpReply Routes::answer(const HttpCall& call) {
   HttpReply reply;
   try {
     reply = route(call);
+  } catch (const StoreBusy&) {
+    reply = refusal(429, "the server is too busy; ask again later");
   } catch (const std::exception& error) {
-    say(fmt::format("a request failed: {}", error.what()));
+    // In an outage, every agent's call would add a line.
+    if (const Instant now = currentTime(); now - lastComplaint_.load() > std::chrono::seconds(5)) {
+      lastComplaint_ = now;
+      say(fmt::format("a request failed: {}", error.what()));
+    }
     reply = refusal(503, "the server's store failed; its log says why");
   }
   const std::scoped_lock lock(mutex_);

@@ -4,7 +4,7 @@
 
 #include "server/access.h"
 #include "server/dashboard/run_views.h"
-#include "server/run_judge.h"
+#include "server/fleet/fleet_views.h"
 
 namespace inquest {
 
@@ -14,7 +14,9 @@ constexpr size_t kMostServerConnections = 256;
 /// The HTTP API, which docs/openapi.json describes.
 class Routes {
  public:
-  Routes(Site& site, Access& access, RunJudge& judge) : site_(site), access_(access), judge_(judge), views_(site) {}
+  /// `leader` gives the site of this replica's term, or null.
+  Routes(Site& site, Access& access, std::function<std::shared_ptr<Site>()> leader)
+      : site_(site), access_(access), leader_(std::move(leader)), views_(site), fleet_(site) {}
 
   HttpReply answer(const HttpCall& call);
 
@@ -35,8 +37,10 @@ class Routes {
 
   Site& site_;
   Access& access_;
-  RunJudge& judge_;
+  std::function<std::shared_ptr<Site>()> leader_;
   RunViews views_;
+  FleetViews fleet_;
+  std::atomic<Instant> lastComplaint_;
   std::counting_semaphore<> uploads_{8};
   std::mutex mutex_;
   std::map<int, uint64_t> repliesByStatus_;

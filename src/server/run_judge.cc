@@ -2,9 +2,9 @@
 
 #include "kubernetes/follower.h"
 #include "os/machine.h"
+#include "server/fleet/past_attempts.h"
 #include "server/recorded_parts.h"
 #include "server/remedies/run_incidents.h"
-#include "store/recording/part_files.h"
 
 namespace inquest {
 
@@ -33,6 +33,7 @@ void RunJudge::judge(const std::string& id, std::unique_ptr<Investigator> invest
   const bool worked = site_.attempt("diagnosis", [&] {
     auto run = site_.store.run(id);
     if (!run) return;
+    isAsked = isAsked || run->asks > run->answeredAsks;
     const Recording recording = recordingOf(site_, *run);
     describeRun(site_, *run, recording);
 
@@ -47,12 +48,13 @@ void RunJudge::judge(const std::string& id, std::unique_ptr<Investigator> invest
       // The store may have been filled under other settings.
       due = judgeWorkload(site_, *investigator, *run, wantsWhole);
     }
-    run->bytes = site_.folderOf(id).trim(site_.runQuota());
+    run->bytes = site_.filesOf(id).trim(site_.runQuota());
     for (const StoredPart& part : site_.store.partsOf(id))
-      run->bytes += part.sender.empty() ? 0 : folderSize(part.folder);
+      run->bytes += part.sender.empty() ? 0 : sizeOfAll(site_.stores.parts->files(part.id));
     if (site_.isStopping) return;
     // Before the run is settled, so that a crash in between loses no incident.
     noteIncidentsOfRun(site_, *run);
+    noteAttemptsOfRun(site_, *run, recording);
     site_.store.settle(*run, due);
     ++site_.judgements;
   });
@@ -75,6 +77,14 @@ void RunJudge::workUntil(const std::stop_token& stop) {
       foundWork = canRead && site_.states()["diagnosis"];
       break;
     }
+  }
+}
+
+void askLeaderToJudge(Site& site, const std::string& id) {
+  const int64_t ask = site.store.ask(id, currentTime());
+  for (int looks = 0; looks < 200 && !site.isStopping; ++looks) {
+    pauseFor(std::chrono::milliseconds(50), {});
+    if (const auto run = site.store.run(id); !run || run->answeredAsks >= ask) return;
   }
 }
 

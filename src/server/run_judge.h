@@ -29,6 +29,9 @@ class RunJudge {
   std::set<std::string> busy_;
 };
 
+/// In place of `refresh`, among replicas. It waits ten seconds at most.
+void askLeaderToJudge(Site& site, const std::string& id);
+
 constexpr size_t kJudgingThreads = 4;
 
 // Each brings the record up to date, and gives the time at which it is next due. `isAsked` wants a bundle in any case.

@@ -1,6 +1,7 @@
 #include "server/run_list.h"
 
 #include "base/text.h"
+#include "os/machine.h"
 #include "readers/document.h"
 #include "server/replies.h"
 #include "server/revision.h"
@@ -58,6 +59,7 @@ HttpReply listRunsFor(Site& site, Access& access, const Caller& caller, const Qu
   constexpr int64_t kLargestPage = 500;
   constexpr size_t kMostExamined = 5000;
   constexpr size_t kRowsAtOnce = 100;
+  constexpr int64_t kNumbersAtOnce = 20'000;
   if (auto refused = refuseOtherParameters(
           asked, {"name", "kind", "namespace", "pod", "user", "scheduler", "state", "since", "until", "q", "project",
                   "cause", "node", "device", "recipe", "after", "limit"}))
@@ -68,25 +70,31 @@ HttpReply listRunsFor(Site& site, Access& access, const Caller& caller, const Qu
   if (limit < 1 || limit > kLargestPage) return refusal(400, "limit must be from 1 to 500");
 
   JsonArray runs;
-  bool mayBeMore = true;
-  for (size_t examined = 0; mayBeMore && std::ssize(runs) < limit && examined < kMostExamined;
-       examined += kRowsAtOnce) {
+  const auto [lowest, highest] = site.store.rangeOfNumbers();
+  query->belowNumber = std::min(query->belowNumber, highest + 1);
+  // Some filters have no index. A search of a million runs would then hold up all others, so it goes on in the next
+  // page.
+  const bool hasFewRuns = !(query->name + query->pod + query->node + query->device).empty();
+  const Instant deadline = currentTime() + std::chrono::milliseconds(100);
+  const auto mayBeMore = [&] { return query->belowNumber > lowest && highest > 0; };
+  for (size_t examined = 0; mayBeMore() && std::ssize(runs) < limit && examined < kMostExamined;) {
+    query->leastNumber = hasFewRuns ? 0 : query->belowNumber - kNumbersAtOnce;
     const std::vector<RunRecord> rows = site.store.runs(*query, kRowsAtOnce);
-    mayBeMore = rows.size() == kRowsAtOnce;
-    for (const RunRecord& run : rows) {
-      if (std::ssize(runs) == limit) {
-        mayBeMore = true;
-        break;
-      }
-      const auto isAllowed = access.mayRead(caller, run);
+    size_t taken = 0;
+    for (; taken < rows.size() && std::ssize(runs) < limit; ++taken) {
+      const auto isAllowed = access.mayRead(caller, rows[taken]);
       if (!isAllowed) return refusal(503, isAllowed.error().message);
-      if (*isAllowed) runs.emplace_back(recordAsJson(site, run));
-      query->belowNumber = run.number;
+      if (*isAllowed) runs.emplace_back(recordAsJson(site, rows[taken]));
+      query->belowNumber = rows[taken].number;
     }
+    examined += taken;
+    if (taken < rows.size() || rows.size() == kRowsAtOnce) continue;
+    query->belowNumber = query->leastNumber;
+    if (currentTime() > deadline) break;
   }
   return jsonReply(JsonObject{{"schema", "inquest.recorded-runs/v1"},
                               {"runs", std::move(runs)},
-                              {"next", mayBeMore ? Json(std::to_string(query->belowNumber)) : Json()}});
+                              {"next", mayBeMore() ? Json(std::to_string(query->belowNumber)) : Json()}});
 }
 
 }  // namespace inquest

@@ -4,7 +4,6 @@
 
 #include "kubernetes/object_facts.h"
 #include "os/machine.h"
-#include "os/small_files.h"
 #include "os/stop_signal.h"
 #include "redact/redact.h"
 
@@ -32,29 +31,63 @@ void saveLogsOf(Site& site, const StoredPod& stored) {
 
 }  // namespace
 
-Result<void> SavedLogs::write(const std::string& name, std::string_view text) const {
-  return folder_.prepare().and_then([&] { return replaceFile(folder_.log(name), redactSecrets(text)); });
+std::optional<std::string> SavedLogs::read(const std::string& name) const {
+  try {
+    if (auto spooled = site_.spool().get(files_.log(name))) return spooled;
+    return hasMissed_ ? std::nullopt : site_.stores.blobs->get(files_.log(name));
+  } catch (const StoreError&) {
+    hasMissed_ = true;
+    return std::nullopt;
+  }
+}
+
+void SavedLogs::checkAllWasFound() const {
+  if (hasMissed_) throw StoreError("saved logs could not be read");
 }
 
 std::optional<LogKeeper::Kept> SavedLogs::find(const LogName& name) const {
-  auto served = readRegularFile(folder_.log(name.key() + ".whole"));
+  auto served = read(name.key() + ".whole");
   const bool isWhole = served.has_value();
-  if (!served) served = readRegularFile(folder_.log(name.key() + ".part"));
-  if (auto copy = readRegularFile(folder_.log(name.key() + ".node")))
-    return Kept{joinedLogs(std::move(*copy), served.value_or("")), isWhole};
+  if (!served) served = read(name.key() + ".part");
+  if (auto copy = read(name.key() + ".node")) return Kept{joinedLogs(std::move(*copy), served.value_or("")), isWhole};
   return served ? std::optional(Kept{std::move(*served), isWhole}) : std::nullopt;
 }
 
 void SavedLogs::keep(const LogName& name, const Kept& log) {
-  if (const auto written = write(name.key() + (log.isWhole ? ".whole" : ".part"), log.text); !written) {
-    say("a log was not saved: " + written.error().message);
-  } else if (log.isWhole) {
-    unlink(folder_.log(name.key() + ".part").c_str());
+  const std::string key = files_.log(name.key() + (log.isWhole ? ".whole" : ".part"));
+  const std::string text = redactSecrets(log.text);
+  try {
+    try {
+      site_.stores.blobs->put(key, text);
+      site_.spool().remove(key);
+      if (log.isWhole) site_.stores.blobs->remove(files_.log(name.key() + ".part"));
+    } catch (const StoreError&) {
+      if (site_.settings.store.s3.url.empty()) throw;
+      // Nobody could send it again.
+      site_.spool().put(key, text);
+    }
+  } catch (const StoreError& error) {
+    say(std::string("a log was not saved: ") + error.what());
   }
 }
 
-Result<void> SavedLogs::keepAgentsCopy(const LogName& name, std::string_view text) const {
-  return write(name.key() + ".node", text);
+void SavedLogs::keepAgentsCopy(const LogName& name, std::string_view text) const {
+  site_.stores.blobs->put(files_.log(name.key() + ".node"), redactSecrets(text));
+}
+
+void sendSpooledLogs(Site& site) {
+  constexpr std::string_view kRunsStart = "runs/run-";
+  for (const StoredFile& file : site.spool().list("runs/")) {
+    const std::string run =
+        urlDecoded(file.name.substr(kRunsStart.size(), file.name.find("/logs/") - kRunsStart.size()));
+    // Any other is still being written.
+    if (!file.name.ends_with(".whole") && !file.name.ends_with(".part")) continue;
+    if (const auto text = site.spool().get(file.name); text && site.store.run(run)) {
+      site.stores.blobs->put(file.name, *text);
+      site.store.stir(run, currentTime() + Site::kLull, /*isTrouble=*/false);
+    }
+    site.spool().remove(file.name);
+  }
 }
 
 size_t logShareOf(Site& site, const std::string& run) {

@@ -6,30 +6,22 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "bundle/format.h"
-#include "kubernetes/follower.h"
 #include "os/machine.h"
-#include "os/small_files.h"
 #include "os/stop_signal.h"
-#include "server/cluster_watcher.h"
+#include "server/dashboard/sample_fleet.h"
 #include "server/dashboard/sample_incidents.h"
 #include "server/dashboard/sample_runs.h"
 #include "server/dashboard/waiting_sample.h"
-#include "server/recorded_parts.h"
-#include "server/remedies/faults.h"
-#include "server/remedies/polyaxon_queue.h"
-#include "server/remedies/remediator.h"
-#include "server/retention.h"
-#include "server/routes.h"
-#include "server/saved_logs.h"
-#include "server/slurm_recorder.h"
-#include "slurm/slurm_client.h"
+#include "server/further_clusters.h"
+#include "server/replica.h"
+#include "server/replies.h"
 
 namespace inquest {
 namespace {
 
-constexpr size_t kLogSavingThreads = 24;
+/// By the cluster's name; the main one has none.
+using Replicas = std::map<std::string, std::unique_ptr<Replica>, std::less<>>;
 
 Result<std::string> randomToken() {
   std::string bytes(32, '\0');
@@ -38,74 +30,28 @@ Result<std::string> randomToken() {
   return sha256Of(bytes).substr(0, 32);
 }
 
-struct Followed {
-  bool kubernetes = false;
-  bool slurm = false;
-};
-
-Followed whatToFollow(const Settings& settings) {
-  const std::vector<Scheduler>& named = settings.serve.schedulers;
-  if (!named.empty())
-    return {std::ranges::count(named, Scheduler::kKubernetes) > 0, std::ranges::count(named, Scheduler::kSlurm) > 0};
-  const SlurmClient slurm(settings.path, std::chrono::seconds(5));
-  return {isClusterConfigured(settings.kubernetes), slurm.isInstalled() && slurm.run({"scontrol", "ping"})};
+HttpReply answerForCluster(const Replicas& replicas, HttpCall call) {
+  constexpr std::string_view kStart = "/clusters/";
+  const size_t end = call.path.starts_with(kStart) ? std::min(call.path.find('/', kStart.size()), call.path.size()) : 0;
+  const auto named =
+      end > kStart.size() ? replicas.find(call.path.substr(kStart.size(), end - kStart.size())) : replicas.end();
+  // The main one refuses a name that is unknown, and tells a stranger nothing.
+  if (named == replicas.end()) return replicas.at("")->answer(call);
+  call.path = end == call.path.size() ? "/" : call.path.substr(end);
+  return named->second->answer(call);
 }
 
-/// A cluster that is down now may be up soon, and the records can be read meanwhile.
-Result<std::unique_ptr<Cluster>> connectLazily(const KubernetesSettings& settings) {
-  return ApiClient::connect(settings).map(
-      [](std::unique_ptr<ApiClient> client) { return std::make_unique<Cluster>(std::move(client)); });
+void addSamples(Site& site) {
+  for (const RunRecord& run : site.store.runs({}, 100)) site.refresh(run.id);
+  const Request request{.settings = site.settings, .wantsBundle = true};
+  addWaitingSample(site, *Investigator::make(request).value());
+  addSampleIncidents(site);
+  addSampleFleet(site);
 }
 
-void followCluster(Site& site, const std::stop_token& stop) {
-  std::optional<ClusterWatcher> watcher;
-  std::string versions;
-  const auto keepWatching = [&] {
-    if (const auto loaded = site.cluster->discovery.load(); !loaded) throw StoreError(loaded.error().message);
-    const std::string served = watchedVersionsOf(*site.cluster);
-    if (std::exchange(versions, served) != served || !watcher) watcher.emplace(site);
-  };
-  while (pauseFor(std::chrono::seconds(site.attempt("Kubernetes", keepWatching) ? 60 : 2), stop)) {
-  }
-}
-
-std::jthread repeat(Site& site, std::string part, void (*work)(Site&)) {
-  return std::jthread([&site, part = std::move(part), work](const std::stop_token& stop) {
-    do {
-      site.attempt(part, [&] { work(site); });
-    } while (pauseFor(site.settings.serve.interval, stop));
-  });
-}
-
-Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
-  const ServeSettings& settings = site.settings.serve;
-  // In a pod, anyone who can read its log would have the token.
-  const bool hasOtherAccess = !settings.tokens.empty() || !settings.proxyAddresses.empty() ||
-                              (site.cluster && site.cluster->api.access().isInCluster);
-  const auto token = hasOtherAccess || site.isDemo ? "" : randomToken();
-  const auto judge = RunJudge::make(site);
-  if (!judge || !token) return tl::unexpected(judge ? token.error() : judge.error());
-  Access access(site, *token);
-  Routes routes(site, access, **judge);
-  const auto listenOn = [&](const std::string& address) {
-    return HttpServer::start(
-        {address, kMostServerConnections, kLargestRequestBody, settings.tlsCertificate, settings.tlsKey},
-        [&](const HttpCall& call) { return routes.answer(call); });
-  };
-  LocalRunFinder finder;
-  const auto findLocalRuns = [&] { site.attempt("this machine's runs", [&] { finder.look(site); }); };
-  findLocalRuns();
-  for (const RunRecord& run : site.isDemo ? site.store.runs({}, 100) : std::vector<RunRecord>())
-    (*judge)->refresh(run.id);
-  if (const Request request{.settings = site.settings, .wantsBundle = true}; site.isDemo)
-    addWaitingSample(site, *Investigator::make(request).value());
-  if (site.isDemo) addSampleIncidents(site);
-  auto server = listenOn(settings.listen);
-  // On a login node another user may have the usual port.
-  if (!server && settings.listen == ServeSettings().listen && !hasOtherAccess) server = listenOn("127.0.0.1:0");
-  if (!server) return tl::unexpected(server.error());
-  say(fmt::format("serving at {}/{}", (*server)->url(), formatQuery({{"token", *token}})));
-  const auto url = parseUrl((*server)->url());
+void sayWhereItServes(const Site& site, const std::string& address, const std::string& token) {
+  say(fmt::format("serving at {}/{}", address, formatQuery({{"token", token}})));
+  const auto url = parseUrl(address);
   if (url && url->isLoopback())
     say(fmt::format("from another machine, first run: ssh -L {0}:{1}:{0} {2}@{3}", url->port, url->host, loginName(),
                     hostName()));
@@ -113,70 +59,49 @@ Result<void> serveUntil(const Descriptor& stop, Site& site, Followed followed) {
     say("tokens and logs cross the network in the clear; set serve.tls_certificate and serve.tls_key");
   if (site.isDemo) {
     say("these runs are samples, and anyone who can reach the address may see them");
-  } else if (!followed.kubernetes && !followed.slurm) {
+  } else if (!site.cluster && !site.followsSlurm && site.clusters.empty()) {
     say("neither Kubernetes nor Slurm is in reach, so it shows only what `inquest run` records");
   }
+}
 
-  site.refresh = [&](const std::string& run) { (*judge)->refresh(run); };
-  Announcer announcer(site);
-  Remediator remediator(site, announcer);
-  std::vector<std::jthread> threads;
-  threads.reserve(kJudgingThreads + kLogSavingThreads);
-  for (size_t count = 0; count < kJudgingThreads; ++count)
-    threads.emplace_back([&](const std::stop_token& own) { (*judge)->workUntil(own); });
-  threads.emplace_back([&](const std::stop_token& own) {
-    while (pauseFor(std::chrono::seconds(1), own)) findLocalRuns();
-  });
-  threads.push_back(repeat(site, "retention", applyRetention));
-  if (followed.kubernetes || followed.slurm) {
-    for (const bool ofCapacity : {true, false})
-      threads.emplace_back([&, ofCapacity](const std::stop_token& own) { remediator.workUntil(ofCapacity, own); });
-    threads.emplace_back([&](const std::stop_token& own) { announcer.workUntil(own); });
-    threads.emplace_back([&](const std::stop_token& own) {
-      CapacityKeeper keeper(site);
-      while (pauseFor(std::chrono::seconds(1), own)) site.attempt("keeping of holds", [&] { keeper.tend(); });
-    });
+void serveUntil(const Descriptor& stop, const LoadedSettings& loaded, bool isDemo) {
+  const ServeSettings& settings = loaded.settings.serve;
+  auto further = orThrow(furtherClustersOf(loaded));
+  Replicas replicas;
+  Site& site = (replicas[""] = std::make_unique<Replica>(loaded, isDemo))->site();
+  for (auto& [name, own] : further) {
+    replicas[name] = std::make_unique<Replica>(std::move(own), isDemo);
+    site.clusters.push_back(name);
   }
-  if (site.cluster && !site.settings.polyaxon.url.empty()) {
-    threads.emplace_back([&](const std::stop_token& own) {
-      while (pauseFor(std::chrono::seconds(1), own)) site.attempt("Polyaxon", [&] { attachQueuedToPolyaxon(site); });
-    });
+  // In a pod, anyone who can read its log would have the token.
+  const bool hasOtherAccess = !settings.tokens.empty() || !settings.proxyAddresses.empty() ||
+                              (site.cluster && site.cluster->api.access().isInCluster);
+  const std::string token = hasOtherAccess || isDemo ? "" : orThrow(randomToken());
+  for (const auto& [name, replica] : replicas) {
+    if (!name.empty()) replica->site().clusters = site.clusters;
+    replica->open(token);
   }
-  if (followed.slurm) threads.push_back(repeat(site, "Slurm's accounting", recordSlurmJobs));
-  if (site.cluster) {
-    threads.emplace_back([&](const std::stop_token& own) { followCluster(site, own); });
-    for (size_t count = 0; count < kLogSavingThreads; ++count)
-      threads.emplace_back([&](const std::stop_token& own) { saveLogsUntil(site, own); });
-  }
+  if (isDemo) addSamples(site);
+  const auto listenOn = [&](const std::string& address) {
+    return HttpServer::start(
+        {address, kMostServerConnections, kLargestRequestBody, settings.tlsCertificate, settings.tlsKey},
+        [&](const HttpCall& call) { return answerForCluster(replicas, call); });
+  };
+  auto listening = listenOn(settings.listen);
+  // On a login node another user may have the usual port.
+  if (!listening && settings.listen == ServeSettings().listen && !hasOtherAccess) listening = listenOn("127.0.0.1:0");
+  const auto server = orThrow(std::move(listening));
+  sayWhereItServes(site, server->url(), token);
+  for (const auto& [name, replica] : replicas) replica->start();
   while (!waitForStop(stop, std::chrono::hours(1))) {
   }
-  site.isStopping = true;
-  for (std::jthread& thread : threads) thread.request_stop();
-  if (site.cluster) site.cluster->client->cancel();
-  return {};
+  for (const auto& [name, replica] : replicas) replica->stop();
 }
 
 Result<void> serveState(const LoadedSettings& loaded, bool isDemo) {
-  const Settings& settings = loaded.settings;
-  const std::string folder = serverFolder(settings.stateDir);
-  const auto lock =
-      makeOwnFolder(folder).and_then([&] { return lockFile(folder + "/server.lock", std::chrono::seconds(5)); });
-  if (!lock) return tl::unexpected(lock.error());
-  for (const AccessToken& token : settings.serve.tokens) {
-    const auto read = token.file.empty() ? token.token : readRegularFile(token.file);
-    if (!read) return failure("serve.tokens: " + read.error().message);
-    if (trim(*read).size() < AccessToken::kShortest)
-      return failure(fmt::format("serve.tokens: the token in {} needs at least 16 characters", token.file));
-  }
-  const auto stop = catchStopSignals();
-  if (!stop) return tl::unexpected(stop.error());
-  const Followed followed = isDemo ? Followed() : whatToFollow(settings);
-  auto cluster = followed.kubernetes ? connectLazily(settings.kubernetes) : nullptr;
-  if (!cluster) return tl::unexpected(cluster.error());
   try {
-    Site site(loaded, std::move(*cluster));
-    site.isDemo = isDemo;
-    return serveUntil(*stop, site, followed);
+    serveUntil(orThrow(catchStopSignals()), loaded, isDemo);
+    return {};
   } catch (const StoreError& error) {
     return failure(error.what());
   }

@@ -1,7 +1,5 @@
 #include "server/site.h"
 
-#include <filesystem>
-
 #include <fmt/format.h>
 
 #include "os/machine.h"
@@ -9,24 +7,15 @@
 
 namespace inquest {
 
-Site::Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected)
-    : settings(loaded.settings),
-      settingsFile(loaded.file),
-      cluster(std::move(connected)),
-      store(serverFolder(settings.stateDir) + "/records.db") {}
+Site::Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected, std::optional<int64_t> term)
+    : settings(loaded.settings), settingsFile(loaded.file), cluster(std::move(connected)), stores(settings, term) {}
 
 void Site::stirNode(const std::string& node, Instant time, bool isFault) {
   for (const std::string& id : store.runsOnNode(node, time - std::chrono::minutes(6))) {
     if (isFault || store.run(id).value_or(RunRecord()).revision > 0)
       store.stir(id, currentTime() + kLull, /*isTrouble=*/false);
   }
-  const std::scoped_lock lock(mutex_);
-  stirredNodes_.insert(node);
-}
-
-std::set<std::string> Site::takeStirredNodes() {
-  const std::scoped_lock lock(mutex_);
-  return std::exchange(stirredNodes_, {});
+  store.stirNode(node);
 }
 
 void Site::noteState(const std::string& part, const std::string& problem) {
@@ -54,11 +43,11 @@ bool Site::attempt(const std::string& part, const std::function<void()>& work) {
 }
 
 void Site::removeRun(const std::string& id) {
+  checkLead();
   for (const StoredPart& part : store.partsOf(id)) {
-    std::error_code ignored;
-    if (!part.sender.empty()) std::filesystem::remove_all(part.folder, ignored);
+    if (!part.sender.empty()) stores.parts->remove(part.id);
   }
-  folderOf(id).remove();
+  filesOf(id).remove();
   store.removeRun(id);
 }
 

@@ -6,9 +6,11 @@
 
 #include "kubernetes/discovery.h"
 #include "os/settings_file.h"
+#include "server/storage/stores.h"
+#include "store/attempt_store.h"
+#include "store/files/run_files.h"
 #include "store/incident_store.h"
 #include "store/record_store.h"
-#include "store/run_folder.h"
 
 namespace inquest {
 
@@ -33,7 +35,7 @@ class Bell {
   uint64_t rings_ = 0;
 };
 
-/// What all of the server's threads share.
+/// What the server's threads for one cluster share. Among replicas, the leader has a second one for its term.
 class Site {
  public:
   /// Late evidence gathers for this long before a run is judged.
@@ -41,20 +43,24 @@ class Site {
   /// Agents' reports wait this long for a run that needs them.
   static constexpr std::chrono::days kReportsKept{2};
 
-  Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected);
+  Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected, std::optional<int64_t> term = {});
 
   /// With its files, and the parts that were sent for it.
   void removeRun(const std::string& id);
 
-  RunFolder folderOf(const std::string& run) const { return {settings.stateDir, run}; }
-  std::string reportsFolder() const { return serverFolder(settings.stateDir) + "/reports"; }
+  /// Throws if its term as the leader is over. Changing a record does so too, so this is for effects outside them.
+  void checkLead() {
+    if (stores.database->isShared()) store.transact([] {});
+  }
+
+  RunFiles filesOf(const std::string& run) const { return {*stores.blobs, run}; }
+  /// Logs that the object store could not take yet.
+  FolderBlobs spool() const { return FolderBlobs(serverFolder(settings.stateDir) + "/unsent"); }
   uint64_t runQuota() const { return static_cast<uint64_t>(settings.serve.runMegabytes) << 20U; }
   /// When a run that shows no trouble is looked at again.
   Instant nextGlance(Instant now) const { return now + std::min(settings.stallAfter, settings.waitAfter) / 2; }
   /// Has the runs judged again that something on the node at that time could bear on.
   void stirNode(const std::string& node, Instant time, bool isFault);
-  /// Those that were stirred since the last call.
-  std::set<std::string> takeStirredNodes();
 
   /// Says when one of its parts starts or stops failing. An empty problem means that it works.
   void noteState(const std::string& part, const std::string& problem);
@@ -69,8 +75,13 @@ class Site {
   std::unique_ptr<Cluster> cluster;
   /// It shows made-up runs, to anyone.
   bool isDemo = false;
-  RecordStore store;
-  IncidentStore incidents{store.database()};
+  bool followsSlurm = false;
+  /// The names of the server's further clusters.
+  std::vector<std::string> clusters;
+  Stores stores;
+  RecordStore store{*stores.database};
+  IncidentStore incidents{*stores.database};
+  AttemptStore attempts{*stores.database};
   /// Has a run judged now, in whole.
   std::function<void(const std::string& run)> refresh = [](const std::string&) {};
   Bell logsWanted;
@@ -81,12 +92,6 @@ class Site {
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string> problems_;
-  std::set<std::string> stirredNodes_;
 };
-
-/// Throws the error, where nothing better can be done than to try the whole step again later.
-inline void orThrow(const Result<void>& result) {
-  if (!result) throw StoreError(result.error().message);
-}
 
 }  // namespace inquest

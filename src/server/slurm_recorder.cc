@@ -15,6 +15,7 @@
 #include "os/stop_signal.h"
 #include "readers/recorded/run_document.h"
 #include "readers/recorded/usage_document.h"
+#include "server/fleet/past_attempts.h"
 #include "server/node_reports.h"
 #include "server/recorded_parts.h"
 #include "server/revision.h"
@@ -64,7 +65,10 @@ void recordJob(Site& site, const JobAttempts& job, Instant now) {
   site.store.setRoot(id, facts);
   if (!last.submitLine.empty() && !contains(last.id, "_")) site.store.noteWork(id, workOfJob(last));
   if (site.store.run(id).value_or(RunRecord()).label.empty()) site.store.nameRun(id, {}, last.name, {});
-  for (const std::string& node : last.nodes) site.store.addPlace(id, node, {});
+  for (const JobAttempt& attempt : job) {
+    for (const std::string& node : attempt.nodes) site.store.addPlace(id, node, {});
+  }
+  noteAttemptsOfJob(site, id, job);
   site.store.stir(id, now, failed != job.rend());
 }
 
@@ -188,6 +192,7 @@ Result<void> printBundleAsOwner(Settings settings, const std::string& job, uid_t
     if (auto became = becomeUser(owner, entry.pw_gid, entry.pw_name); !became) return became;
   }
   settings.prometheus = settings.loki = settings.server = {};
+  settings.store = {};
   settings.rules.clear();
   ReadProgress progress;
   return investigate(

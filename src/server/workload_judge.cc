@@ -156,6 +156,7 @@ std::optional<Instant> judgeWorkload(Site& site, const Investigator& investigato
     return due;
   }
   const auto inquiry = triageWorkload(*site.cluster, investigator, std::move(objects), {}, recollection, now);
+  logs.checkAllWasFound();
   addHistory(*inquiry, recordingOf(site, run), site.settings, now);
   if (const auto revision = revisionFor(run, inquiry->judge())) {
     inquiry->look["revision"] = std::max(*revision, 1);

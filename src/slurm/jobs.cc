@@ -14,7 +14,7 @@ namespace {
 
 // Users' text comes last, and only the last can hold a line feed.
 constexpr std::string_view kAccountingFields =
-    "JobID,JobIDRaw,User,UID,Cluster,State,ExitCode,Submit,Start,End,NodeList,WorkDir,JobName";
+    "JobID,JobIDRaw,User,UID,Cluster,State,ExitCode,Submit,Start,End,NodeList,AllocTRES,Account,WorkDir,JobName";
 enum AccountingColumn : uint8_t {
   kId,
   kRawId,
@@ -27,6 +27,8 @@ enum AccountingColumn : uint8_t {
   kStart,
   kEnd,
   kNodes,
+  kResources,
+  kAccount,
   kWorkDir,
   kName,
   kSubmitLine
@@ -38,6 +40,18 @@ using JobsById = std::map<std::pair<int64_t, std::string>, JobAttempts>;
 std::vector<std::string> hostsIn(std::string_view list) {
   return isOneOf(list, {"", "None assigned", "(null)"}) ? std::vector<std::string>()
                                                         : expandHostList(list).value_or(std::vector<std::string>());
+}
+
+/// "cpu=8,gres/gpu:h100=2,gres/gpu=2". A site may account for only the types, or for none.
+std::optional<int64_t> gpusAmong(std::string_view resources) {
+  std::optional<int64_t> ofTypes;
+  for (const std::string_view resource : split(resources, ',')) {
+    const int64_t count =
+        std::clamp<int64_t>(parseInteger(resource.substr(resource.find('=') + 1)).value_or(0), 0, INT32_MAX);
+    if (resource.starts_with("gres/gpu=")) return count;
+    if (resource.starts_with("gres/gpu:")) ofTypes = ofTypes.value_or(0) + count;
+  }
+  return ofTypes;
 }
 
 JobAttempts& jobWithId(JobsById& jobs, std::string_view id) {
@@ -88,6 +102,8 @@ void addAccountingRow(JobAttempts& job, const std::vector<std::string_view>& cel
                  attempt.end,
                  nodes};
       attempt.workDir = cells[kWorkDir];
+      attempt.account = cells[kAccount];
+      attempt.gpus = gpusAmong(cells[kResources]);
       attempt.submitLine = cells.size() > kSubmitLine ? cells[kSubmitLine] : "";
       attempt.accounting = "JobID|User|Cluster|State|ExitCode|Start|End|NodeList\n";
     }
@@ -266,10 +282,12 @@ Result<std::vector<JobAttempts>> listJobs(const SlurmClient& slurm, const std::s
   return all;
 }
 
-Result<std::vector<JobAttempts>> listAllJobs(const SlurmClient& slurm, Duration since) {
-  const auto seconds = std::chrono::ceil<std::chrono::seconds>(since).count();
-  return askAccounting(slurm,
-                       {"--allusers", fmt::format("--starttime=now-{}seconds", seconds), "--endtime=now+1minutes"})
+Result<std::vector<JobAttempts>> listAllJobs(const SlurmClient& slurm, Duration since, Duration until) {
+  const auto ago = [](Duration span) {
+    return fmt::format("now-{}seconds", std::chrono::ceil<std::chrono::seconds>(span).count());
+  };
+  return askAccounting(slurm, {"--allusers", "--starttime=" + ago(since),
+                               "--endtime=" + (until > Duration() ? ago(until) : "now+1minutes")})
       .map([](JobsById jobs) { return valuesOf(std::move(jobs)); });
 }
 

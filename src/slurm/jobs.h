@@ -29,6 +29,9 @@ struct JobAttempt {
   std::vector<std::string> lostNodes;
   std::string workDir;
   std::string submitLine;
+  std::string account;
+  /// Nothing where the accounting does not count them.
+  std::optional<int64_t> gpus;
   /// A step failed, whatever the script's own status.
   bool hasFailedStep = false;
 
@@ -54,8 +57,8 @@ std::vector<JobAttempts> findJobs(const SlurmClient& slurm, const std::string& i
 /// One user's jobs since a time, the latest first. From the controller's memory where there is no accounting.
 Result<std::vector<JobAttempts>> listJobs(const SlurmClient& slurm, const std::string& user, Duration since);
 
-/// Every user's, from the accounting alone.
-Result<std::vector<JobAttempts>> listAllJobs(const SlurmClient& slurm, Duration since);
+/// Every user's, from the accounting alone. Both times are counted back from now.
+Result<std::vector<JobAttempts>> listAllJobs(const SlurmClient& slurm, Duration since, Duration until = {});
 
 /// Adds the controller's record to a job from `listJobs`.
 void addControllersRecord(const SlurmClient& slurm, JobAttempts& job);

@@ -48,10 +48,11 @@ std::vector<int> indexesIn(std::string_view ranges) {
 
 Child SlurmClient::start(const Command& command, Duration timeout) const {
   // A user's defaults would filter the rows or change their form.
-  return startProgram(command, folders_,
-                      {.timeout = timeout,
-                       .environment = {"SLURM_TIME_FORMAT=%s", "SINFO_", "SQUEUE_", "SACCT_", "SCONTROL_", "SLURM_JSON",
-                                       "SLURM_YAML"}});
+  ChildOptions options{
+      .timeout = timeout,
+      .environment = {"SLURM_TIME_FORMAT=%s", "SINFO_", "SQUEUE_", "SACCT_", "SCONTROL_", "SLURM_JSON", "SLURM_YAML"}};
+  if (!conf_.empty()) options.environment.push_back("SLURM_CONF=" + conf_);
+  return startProgram(command, folders_, options);
 }
 
 Result<std::string> SlurmClient::run(const Command& command) const {

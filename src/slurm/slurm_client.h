@@ -11,7 +11,8 @@ namespace inquest {
 /// Slurm's commands, each with a deadline. They print times as seconds since the epoch.
 class SlurmClient final : public Actuator {
  public:
-  SlurmClient(std::vector<std::string> folders, Duration timeout) : folders_(std::move(folders)), timeout_(timeout) {}
+  SlurmClient(const Settings& settings, Duration timeout)
+      : folders_(settings.path), conf_(settings.slurmConf), timeout_(timeout) {}
 
   bool isInstalled() const { return !findProgram("scontrol", folders_).empty(); }
   Child start(const Command& command, Duration timeout) const;
@@ -28,11 +29,12 @@ class SlurmClient final : public Actuator {
 
  private:
   std::vector<std::string> folders_;
+  std::string conf_;
   Duration timeout_;
 };
 
 /// For a person, who can wait longer than a hook.
-inline SlurmClient slurmFor(const Settings& settings) { return {settings.path, std::chrono::seconds(30)}; }
+inline SlurmClient slurmFor(const Settings& settings) { return {settings, std::chrono::seconds(30)}; }
 
 /// A field of scontrol's text, up to the next blank; with `isWholeLine`, one that has a line to itself.
 std::string scontrolValue(std::string_view text, std::string_view key, bool isWholeLine = false);

@@ -61,8 +61,8 @@ std::vector<Incident> IncidentStore::list(const IncidentQuery& query, size_t lim
 std::vector<std::string> IncidentStore::due(Instant now, bool ofCapacity, size_t limit) {
   std::vector<std::string> ids;
   for (const Json& row : database_.run(
-           "SELECT id FROM incidents WHERE due <= ? AND (kind IN ('fault', 'release')) = ? ORDER BY due LIMIT ?", now,
-           int64_t{ofCapacity ? 1 : 0}, static_cast<int64_t>(limit)))
+           "SELECT id FROM incidents WHERE due <= ? AND (kind IN ('fault', 'release')) = (? = 1) ORDER BY due LIMIT ?",
+           now, int64_t{ofCapacity ? 1 : 0}, static_cast<int64_t>(limit)))
     ids.push_back(textAt(row, "id"));
   return ids;
 }
@@ -113,8 +113,13 @@ std::map<std::string, int64_t> IncidentStore::countByState() {
 
 void IncidentStore::prune(Instant before) {
   // A run that is kept keeps its incidents, or they would be opened again.
-  database_.run("DELETE FROM incidents WHERE opened < ? AND due IS NULL AND run NOT IN (SELECT id FROM runs)", before);
-  database_.run("DELETE FROM journal WHERE time < ? AND incident NOT IN (SELECT id FROM incidents)", before);
+  database_.run(
+      "DELETE FROM incidents WHERE opened < ? AND due IS NULL AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = "
+      "incidents.run)",
+      before);
+  database_.run(
+      "DELETE FROM journal WHERE time < ? AND NOT EXISTS (SELECT 1 FROM incidents WHERE id = journal.incident)",
+      before);
 }
 
 }  // namespace inquest

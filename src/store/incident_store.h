@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/incident.h"
-#include "store/database.h"
+#include "store/sql/database.h"
 
 namespace inquest {
 
@@ -25,7 +25,7 @@ struct NumberedEntry {
   JournalEntry entry;
 };
 
-/// The server's incidents and its journal, in the file of its records. Every change outlasts a loss of power.
+/// The server's incidents and its journal, in the database of its records. Every change outlasts a loss of power.
 class IncidentStore {
  public:
   explicit IncidentStore(Database& database) : database_(database) {}

@@ -1,67 +1,12 @@
 #include "store/record_store.h"
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "readers/document.h"
 
 namespace inquest {
 namespace {
-
-// A released migration is never changed. Add another.
-constexpr auto kMigrations = std::to_array<std::string_view>({R"sql(
-CREATE TABLE runs (
-  number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, cluster TEXT NOT NULL, scheduler TEXT NOT NULL,
-  namespace TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, user TEXT NOT NULL, created INTEGER NOT NULL,
-  state TEXT NOT NULL, ended INTEGER, revision INTEGER NOT NULL DEFAULT 0, final INTEGER NOT NULL DEFAULT 0,
-  announced_revision INTEGER NOT NULL DEFAULT 0, bytes INTEGER NOT NULL DEFAULT 0,
-  due INTEGER, stirs INTEGER NOT NULL DEFAULT 0, troubled INTEGER NOT NULL DEFAULT 0,
-  logs_wanted INTEGER NOT NULL DEFAULT 0, summary TEXT, volumes TEXT, root TEXT);
-CREATE INDEX runs_by_name ON runs (name);
-CREATE INDEX runs_by_due ON runs (due, troubled, id) WHERE due IS NOT NULL;
-CREATE INDEX runs_by_end ON runs (ended) WHERE ended IS NOT NULL;
-CREATE TABLE pods (
-  uid TEXT PRIMARY KEY, run TEXT NOT NULL, namespace TEXT NOT NULL, name TEXT NOT NULL, node TEXT NOT NULL,
-  program TEXT NOT NULL, created INTEGER, ended INTEGER, gone INTEGER NOT NULL, health_changes TEXT, with_health TEXT, object TEXT NOT NULL);
-CREATE INDEX pods_by_run ON pods (run, ended, created);
-CREATE INDEX pods_by_name ON pods (name, run);
-CREATE INDEX pods_by_node ON pods (node, ended, run);
-CREATE INDEX pods_by_program ON pods (program, ended);
-CREATE INDEX pods_present ON pods (namespace, uid) WHERE gone = 0;
-CREATE TABLE wanted_logs (uid TEXT PRIMARY KEY, state TEXT NOT NULL, urgent INTEGER NOT NULL, taken INTEGER NOT NULL DEFAULT 0);
-CREATE INDEX wanted_logs_by_state ON wanted_logs (state, urgent);
-CREATE TABLE objects (
-  kind TEXT NOT NULL, subject TEXT NOT NULL, uid TEXT NOT NULL, variant TEXT NOT NULL, seen INTEGER NOT NULL, object TEXT,
-  UNIQUE (subject, kind, uid, variant));
-CREATE INDEX objects_by_kind ON objects (kind, uid, seen);
-CREATE TABLE cursors (name TEXT PRIMARY KEY, value TEXT NOT NULL)
-)sql",
-                                                              R"sql(
-ALTER TABLE runs ADD COLUMN project TEXT NOT NULL DEFAULT '';
-ALTER TABLE runs ADD COLUMN label TEXT NOT NULL DEFAULT '';
-ALTER TABLE runs ADD COLUMN recipe TEXT NOT NULL DEFAULT '';
-CREATE TABLE parts (
-  id TEXT PRIMARY KEY, run TEXT NOT NULL, folder TEXT NOT NULL, sender TEXT NOT NULL, recording TEXT NOT NULL, start INTEGER NOT NULL);
-CREATE INDEX parts_by_run ON parts (run);
-CREATE INDEX parts_by_recording ON parts (recording);
-CREATE TABLE places (run TEXT NOT NULL, node TEXT NOT NULL, device TEXT NOT NULL, PRIMARY KEY (run, node, device)) WITHOUT ROWID;
-CREATE INDEX places_by_node ON places (node);
-CREATE INDEX places_by_device ON places (device) WHERE device != '';
-INSERT OR IGNORE INTO places SELECT run, node, '' FROM pods WHERE node != '';
-INSERT OR IGNORE INTO places SELECT runs.id, value, '' FROM runs, json_each(runs.root, '$.nodes') WHERE scheduler = 'slurm'
-)sql",
-                                                              R"sql(
-CREATE TABLE incidents (
-  number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, opened INTEGER NOT NULL,
-  run TEXT NOT NULL, follow_up_run TEXT, node TEXT, device TEXT, state TEXT, due INTEGER, body TEXT NOT NULL);
-CREATE INDEX incidents_by_due ON incidents (due) WHERE due IS NOT NULL;
-CREATE INDEX incidents_by_run ON incidents (run);
-CREATE INDEX incidents_by_follow_up ON incidents (follow_up_run);
-CREATE INDEX incidents_by_node ON incidents (node);
-CREATE INDEX incidents_by_state ON incidents (state);
-CREATE TABLE journal (
-  number INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, incident TEXT NOT NULL, entry TEXT NOT NULL);
-CREATE INDEX journal_by_incident ON journal (incident);
-CREATE INDEX journal_by_time ON journal (time)
-)sql"});
 
 int numberInRow(const Json& row, std::string_view column) {
   return static_cast<int>(integerAt(row, column).value_or(0));
@@ -95,7 +40,9 @@ RunRecord runOfRow(const Json& row) {
           numberInRow(row, "troubled") != 0,
           textAt(row, "project"),
           textAt(row, "label"),
-          textAt(row, "recipe")};
+          textAt(row, "recipe"),
+          integerAt(row, "asks").value_or(0),
+          integerAt(row, "answered_asks").value_or(0)};
 }
 
 StoredPod podOfRow(const Json& row) {
@@ -130,18 +77,20 @@ auto firstOf(const JsonArray& rows, Convert convert) {
   return rows.empty() ? std::nullopt : std::optional(convert(rows.front()));
 }
 
-int64_t countOf(const JsonArray& rows) { return integerAt(rows.at(0), "count").value_or(0); }
+/// For LIKE, which should find the text anywhere.
+std::string patternAround(std::string_view text) {
+  std::string pattern = "%";
+  for (const char c : text) pattern.append(c == '%' || c == '_' || c == '!' ? "!" : "").push_back(toLower(c));
+  return pattern + "%";
+}
 
 }  // namespace
 
-RecordStore::RecordStore(const std::string& path) : database_(path, kMigrations) {
-  database_.run("UPDATE wanted_logs SET state = 'wanted' WHERE state = 'taken'");
-}
-
 void RecordStore::addRun(const RunRecord& run, std::optional<Instant> due) {
   database_.run(
-      "INSERT INTO runs (id, cluster, scheduler, namespace, kind, name, user, created, root, state, due) "
-      "SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM runs WHERE id = ?1)",
+      R"(INSERT INTO runs (id, cluster, scheduler, namespace, kind, name, "user", created, root, state, due) )"
+      "SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM runs WHERE id = ?1) ON CONFLICT DO "
+      "NOTHING",
       run.id, run.cluster, nameOf(run.scheduler), run.space, run.kind, run.name, run.user, run.created, run.root,
       nameOf(run.state), due);
 }
@@ -151,24 +100,40 @@ std::optional<RunRecord> RecordStore::run(const std::string& id) {
 }
 
 std::vector<RunRecord> RecordStore::runs(const RunQuery& query, size_t limit) {
-  // Spelled out where they are set, so that their indexes are used.
-  std::string sql = "SELECT * FROM runs WHERE ";
-  sql += query.name.empty() ? "?1 = ''" : "name = ?1";
-  sql += query.pod.empty() ? " AND ?2 = ''" : " AND id IN (SELECT run FROM pods WHERE name = ?2)";
-  sql += query.node.empty() ? " AND ?11 = ''" : " AND id IN (SELECT run FROM places WHERE node = ?11)";
-  sql += query.device.empty() ? " AND ?12 = ''"
-                              : " AND id IN (SELECT run FROM places WHERE device = ?12 AND device != '')";
-  sql +=
-      " AND ?3 IN ('', lower(kind), lower(kind) || 's') AND ?4 IN ('', namespace) AND ?5 IN ('', user)"
-      " AND ?6 IN ('', scheduler) AND ?7 IN ('', state) AND (?8 IS NULL OR ended IS NULL OR ended >= ?8)"
-      " AND (?13 IS NULL OR created <= ?13) AND ?14 IN ('', project) AND ?15 IN ('', recipe)"
-      " AND (?16 = '' OR ?16 IN (summary ->> '$.verdict.cause', summary ->> '$.verdict.domain'))"
-      " AND (?17 = '' OR instr(lower(printf('%s %s %s %s %s %s %s', id, name, label, project, user, namespace,"
-      " summary ->> '$.verdict.title')), ?17)) AND number < ?9 ORDER BY number DESC LIMIT ?10";
-  return allOf(database_.run(sql, query.name, query.pod, query.kind, query.space, query.user, query.scheduler,
-                             query.state, query.since, query.belowNumber, limit, query.node, query.device, query.until,
-                             query.project, query.recipe, query.cause, lowerCased(query.text)),
-               runOfRow);
+  std::string sql = "SELECT * FROM runs WHERE number < ? AND number >= ?";
+  std::vector<SqlValue> values = {query.belowNumber, query.leastNumber};
+  const auto require = [&](bool isAsked, std::string_view test, const SqlValue& value) {
+    if (!isAsked) return;
+    sql.append(" AND ").append(test);
+    values.push_back(value);
+  };
+  const auto match = [&](std::string_view test, const std::string& text) { require(!text.empty(), test, text); };
+  match("name = ?", query.name);
+  match("id IN (SELECT run FROM pods WHERE name = ?)", query.pod);
+  match("id IN (SELECT run FROM places WHERE node = ?)", query.node);
+  match("id IN (SELECT run FROM places WHERE device = ? AND device != '')", query.device);
+  match("? IN (lower(kind), lower(kind) || 's')", query.kind);
+  match("scheduler = ?", query.scheduler);
+  // With a name or a place, their index is the one to use, and joining a text keeps the others out.
+  const std::string_view equals = (query.name + query.pod + query.node + query.device).empty() ? "= ?" : "|| '' = ?";
+  for (const auto& [column, text] :
+       {std::pair("namespace", query.space), std::pair(R"("user")", query.user), std::pair("state", query.state),
+        std::pair("project", query.project), std::pair("recipe", query.recipe),
+        std::pair(enumNamed<Domain>(query.cause) ? "domain" : "cause", query.cause)})
+    match(fmt::format("{} {}", column, equals), text);
+  require(query.since.has_value(), "coalesce(ended >= ?, TRUE)", query.since);
+  require(query.until.has_value(), "created <= ?", query.until);
+  require(
+      !query.text.empty(),
+      R"(lower(id || ' ' || name || ' ' || label || ' ' || project || ' ' || "user" || ' ' || namespace || ' ' || title) LIKE ? ESCAPE '!')",
+      patternAround(query.text));
+  values.emplace_back(limit);
+  return allOf(database_.runBound(sql + " ORDER BY number DESC LIMIT ?", values), runOfRow);
+}
+
+std::pair<int64_t, int64_t> RecordStore::rangeOfNumbers() {
+  return {countOf(database_.run("SELECT min(number) AS count FROM runs")),
+          countOf(database_.run("SELECT max(number) AS count FROM runs"))};
 }
 
 void RecordStore::noteWork(const std::string& run, const std::string& work) {
@@ -180,7 +145,8 @@ std::string RecordStore::nextRunOfSameWork(const RunRecord& run, Instant after) 
              database_.run("SELECT id FROM runs WHERE id IN (SELECT subject FROM objects WHERE kind = 'Work' AND uid IN"
                            " (SELECT uid FROM objects WHERE subject = ?1 AND kind = 'Work' UNION SELECT ?1)"
                            " UNION SELECT id FROM runs WHERE name = ?2 AND kind = ?3 AND scheduler = 'kubernetes')"
-                           " AND id != ?1 AND namespace = ?4 AND user = ?5 AND created >= ?6 ORDER BY created LIMIT 1",
+                           " AND id != ?1 AND namespace || '' = ?4 AND \"user\" || '' = ?5 AND created >= ?6 ORDER BY "
+                           "created LIMIT 1",
                            run.id, run.name, run.kind, run.space, run.user,
                            Instant(std::chrono::floor<std::chrono::seconds>(after))),
              idOfRow)
@@ -193,22 +159,39 @@ void RecordStore::setRoot(const std::string& id, const Json& root) {
 
 void RecordStore::stir(const std::string& id, Instant due, bool isTrouble) {
   database_.run(
-      "UPDATE runs SET due = min(coalesce(due, ?1), ?1), stirs = stirs + 1, troubled = troubled OR ?2 WHERE id = ?3",
+      "UPDATE runs SET due = CASE WHEN due < ?1 THEN due ELSE ?1 END, stirs = stirs + 1, troubled = troubled | ?2 "
+      "WHERE id = ?3",
       due, isTrouble, id);
 }
 
+int64_t RecordStore::ask(const std::string& id, Instant now) {
+  const JsonArray rows = database_.run(
+      "UPDATE runs SET due = CASE WHEN due < ?1 THEN due ELSE ?1 END, stirs = stirs + 1, asks = asks + 1 WHERE id = ?2 "
+      "RETURNING asks AS count",
+      now, id);
+  return rows.empty() ? 0 : countOf(rows);
+}
+
 std::vector<std::string> RecordStore::dueRuns(Instant now, size_t limit) {
-  return allOf(database_.run("SELECT id FROM runs WHERE due <= ? ORDER BY troubled DESC, due LIMIT ?", now, limit),
-               idOfRow);
+  return allOf(
+      database_.run("SELECT id FROM runs WHERE due <= ? ORDER BY asks > answered_asks DESC, troubled DESC, due LIMIT ?",
+                    now, limit),
+      idOfRow);
+}
+
+std::optional<Instant> RecordStore::earliestDue() {
+  return instantInRow(database_.run("SELECT min(due) AS due FROM runs WHERE due IS NOT NULL").at(0), "due");
 }
 
 void RecordStore::settle(const RunRecord& run, std::optional<Instant> nextDue) {
   database_.run(
       "UPDATE runs SET state = ?1, ended = ?2, revision = ?3, final = ?4, announced_revision = ?5, summary = ?6, "
-      "volumes = ?7,"
-      " bytes = ?8, due = iif(stirs = ?9, ?10, due), troubled = troubled AND stirs != ?9 WHERE id = ?11",
+      "volumes = ?7, bytes = ?8,"
+      " due = CASE WHEN stirs = ?9 THEN ?10 ELSE due END, troubled = CASE WHEN stirs = ?9 THEN 0 ELSE troubled END,"
+      " cause = ?11, domain = ?12, title = ?13, answered_asks = ?14 WHERE id = ?15",
       nameOf(run.state), run.ended, run.revision, run.isFinal, run.announcedRevision, run.summary, run.volumes,
-      run.bytes, run.stirs, nextDue, run.id);
+      run.bytes, run.stirs, nextDue, textAt(run.summary, "verdict.cause"), textAt(run.summary, "verdict.domain"),
+      textAt(run.summary, "verdict.title"), run.asks, run.id);
 }
 
 void RecordStore::postpone(const std::string& id, Instant due) {
@@ -221,6 +204,15 @@ std::vector<std::string> RecordStore::runsOnNode(const std::string& node, Instan
                idOfRow);
 }
 
+void RecordStore::stirNode(const std::string& node) {
+  database_.run("INSERT INTO stirred_nodes (node) VALUES (?) ON CONFLICT DO NOTHING", node);
+}
+
+std::vector<std::string> RecordStore::takeStirredNodes() {
+  if (database_.run("SELECT 1 FROM stirred_nodes LIMIT 1").empty()) return {};
+  return allOf(database_.run("DELETE FROM stirred_nodes RETURNING node AS id"), idOfRow);
+}
+
 std::map<std::string, int64_t> RecordStore::countRunsByState() {
   std::map<std::string, int64_t> counts;
   for (const Json& row : database_.run("SELECT state, count(*) AS count FROM runs GROUP BY state"))
@@ -230,14 +222,17 @@ std::map<std::string, int64_t> RecordStore::countRunsByState() {
 
 void RecordStore::putPod(const StoredPod& pod, std::optional<Instant> ended, const std::string& program) {
   database_.run(
-      "REPLACE INTO pods (uid, run, namespace, name, node, program, created, ended, gone, health_changes, with_health, "
-      "object) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO pods (uid, run, namespace, name, node, program, created, ended, gone, health_changes, with_health, "
+      "object)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uid) DO UPDATE SET run = ?2, namespace = ?3, name = "
+      "?4, node = ?5,"
+      " program = ?6, created = ?7, ended = ?8, gone = ?9, health_changes = ?10, with_health = ?11, object = ?12",
       pod.uid, pod.run, textAt(pod.pod, "metadata.namespace"), textAt(pod.pod, "metadata.name"),
       textAt(pod.pod, "spec.nodeName"), program, instantAt(pod.pod, "metadata.creationTimestamp"), ended, pod.isGone,
       pod.healthChanges, pod.withHealth, pod.pod);
   addPlace(pod.run, textAt(pod.pod, "spec.nodeName"), {});
-  database_.run("UPDATE runs SET recipe = 'v1-' || substr(?, 1, 12) WHERE id = ? AND recipe = ''", program, pod.run);
+  database_.run("UPDATE runs SET recipe = ? WHERE id = ? AND recipe || '' = ''", "v1-" + program.substr(0, 12),
+                pod.run);
 }
 
 std::optional<StoredPod> RecordStore::pod(const std::string& uid) {
@@ -277,7 +272,7 @@ std::vector<StoredPod> RecordStore::earlierPods(const StoredPod& pod, const std:
 
 void RecordStore::wantLogs(const StoredPod& pod, Instant now) {
   database_.run(
-      "INSERT INTO wanted_logs (uid, state, urgent) VALUES (?, 'wanted', 1) ON CONFLICT DO UPDATE SET state = "
+      "INSERT INTO wanted_logs (uid, state, urgent) VALUES (?, 'wanted', 1) ON CONFLICT (uid) DO UPDATE SET state = "
       "'wanted', urgent = 1",
       pod.uid);
   if (database_
@@ -287,7 +282,7 @@ void RecordStore::wantLogs(const StoredPod& pod, Instant now) {
     return;
   database_.run(
       "INSERT INTO wanted_logs (uid, state, urgent) SELECT uid, 'wanted', 0 FROM pods WHERE run = ? AND ended IS NULL "
-      "ON CONFLICT DO UPDATE SET state = 'wanted', urgent = 0 WHERE state = 'saved'",
+      "ON CONFLICT (uid) DO UPDATE SET state = 'wanted', urgent = 0 WHERE wanted_logs.state = 'saved'",
       pod.run);
 }
 
@@ -300,6 +295,10 @@ std::optional<StoredPod> RecordStore::takeWantedLogs(Instant now) {
   return uid ? pod(*uid) : std::nullopt;
 }
 
+void RecordStore::wantTakenLogsAgain() {
+  database_.run("UPDATE wanted_logs SET state = 'wanted' WHERE state = 'taken'");
+}
+
 void RecordStore::markLogsSaved(const std::string& uid) {
   database_.run("UPDATE wanted_logs SET state = 'saved' WHERE uid = ? AND state = 'taken'", uid);
 }
@@ -307,7 +306,8 @@ void RecordStore::markLogsSaved(const std::string& uid) {
 void RecordStore::putObject(const StoredObject& object) {
   database_.run(
       "INSERT INTO objects (kind, subject, uid, variant, seen, object) VALUES (?, ?, ?, ?, ?, ?) "
-      "ON CONFLICT DO UPDATE SET object = excluded.object, seen = iif(variant = '', excluded.seen, seen)",
+      "ON CONFLICT (subject, kind, uid, variant) DO UPDATE SET object = excluded.object, seen = CASE WHEN "
+      "excluded.variant = '' THEN excluded.seen ELSE objects.seen END",
       object.kind, object.subject, object.uid, object.variant, object.seen, object.object);
 }
 
@@ -318,11 +318,11 @@ std::vector<StoredObject> RecordStore::objects(const std::string& kind, const st
 }
 
 std::vector<StoredObject> RecordStore::standingObjects(const std::string& kind) {
-  return allOf(
-      database_.run(
-          "SELECT * FROM (SELECT *, max(seen) FROM objects WHERE kind = ? GROUP BY uid) WHERE object IS NOT NULL",
-          kind),
-      objectOfRow);
+  return allOf(database_.run("SELECT * FROM objects WHERE rowid IN (SELECT own FROM (SELECT rowid AS own, row_number() "
+                             "OVER (PARTITION BY uid ORDER BY seen DESC, rowid DESC) AS place FROM objects WHERE kind "
+                             "= ?) AS ranked WHERE place = 1) AND object IS NOT NULL ORDER BY uid",
+                             kind),
+               objectOfRow);
 }
 
 std::string RecordStore::cursor(const std::string& name) {
@@ -330,12 +330,14 @@ std::string RecordStore::cursor(const std::string& name) {
 }
 
 void RecordStore::setCursor(const std::string& name, const std::string& value) {
-  database_.run("REPLACE INTO cursors (name, value) VALUES (?, ?)", name, value);
+  database_.run(
+      "INSERT INTO cursors (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name,
+      value);
 }
 
 std::vector<RunRecord> RecordStore::endedRuns(size_t limit) {
-  return allOf(database_.run("SELECT * FROM runs WHERE ended IS NOT NULL AND due IS NULL AND id NOT IN (SELECT run "
-                             "FROM parts WHERE sender = '') ORDER BY ended LIMIT ?",
+  return allOf(database_.run("SELECT * FROM runs WHERE ended IS NOT NULL AND due IS NULL AND NOT EXISTS (SELECT 1 FROM "
+                             "parts WHERE run = runs.id AND sender = '') ORDER BY ended LIMIT ?",
                              limit),
                runOfRow);
 }
@@ -359,7 +361,8 @@ void RecordStore::pruneObjects(Instant now, Duration keep, Duration keepReports)
   database_.run(
       "DELETE FROM objects WHERE kind IN ('Event', 'ResourceClaim', 'Allocation') AND seen < ? AND subject NOT LIKE "
       "'%/%'"
-      " AND subject NOT IN (SELECT uid FROM pods) AND subject NOT IN (SELECT uid FROM objects WHERE kind = 'Owner')",
+      " AND NOT EXISTS (SELECT 1 FROM pods WHERE pods.uid = objects.subject) AND NOT EXISTS (SELECT 1 FROM objects AS "
+      "owners WHERE owners.kind = 'Owner' AND owners.uid = objects.subject)",
       now - std::chrono::hours(2));
   database_.run(
       "DELETE FROM objects WHERE kind IN ('Event', 'ResourceClaim', 'Look') AND subject LIKE '%/%' AND seen < ?",
@@ -373,18 +376,11 @@ void RecordStore::pruneObjects(Instant now, Duration keep, Duration keepReports)
   database_.run("DELETE FROM pods WHERE gone = 1 AND ended < ? AND run IN (SELECT id FROM runs WHERE ended IS NULL)",
                 now - keep);
   database_.run("DELETE FROM wanted_logs WHERE state != 'wanted' AND taken < ?", now - std::chrono::hours(1));
-  database_.run("PRAGMA incremental_vacuum");
+  database_.shrink();
 }
 
-uint64_t RecordStore::ownBytes() {
-  return static_cast<uint64_t>(
-      countOf(database_.run("SELECT (page_count - freelist_count) * page_size AS count FROM pragma_page_count, "
-                            "pragma_freelist_count, pragma_page_size")));
-}
-
-uint64_t RecordStore::bytes() {
-  return ownBytes() +
-         static_cast<uint64_t>(countOf(database_.run("SELECT coalesce(sum(bytes), 0) AS count FROM runs")));
+uint64_t RecordStore::bytesOfRuns() {
+  return static_cast<uint64_t>(countOf(database_.run("SELECT CAST(sum(bytes) AS BIGINT) AS count FROM runs")));
 }
 
 }  // namespace inquest

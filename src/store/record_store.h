@@ -4,34 +4,40 @@
 #include <vector>
 
 #include "model/records.h"
-#include "store/database.h"
+#include "store/sql/database.h"
 
 namespace inquest {
 
-/// The server's records, and its queue of work. Both are in one file, so that a crash loses neither.
+/// The server's records, and its queue of work. Both are in one database, so that a crash loses neither.
 class RecordStore {
  public:
-  explicit RecordStore(const std::string& path);
+  explicit RecordStore(Database& database) : database_(database) {}
 
   void transact(const std::function<void()>& work, bool isDurable = false) { database_.transact(work, isDurable); }
-
-  Database& database() { return database_; }
 
   /// Does nothing if it is known.
   void addRun(const RunRecord& run, std::optional<Instant> due);
   std::optional<RunRecord> run(const std::string& id);
   /// The latest first.
   std::vector<RunRecord> runs(const RunQuery& query, size_t limit);
+  /// The lowest and the highest.
+  std::pair<int64_t, int64_t> rangeOfNumbers();
   void setRoot(const std::string& id, const Json& root);
   /// Has the run judged by then, at the latest.
   void stir(const std::string& id, Instant due, bool isTrouble);
-  /// Those in trouble first.
+  /// Has the leader judge it in whole. That is done when its `answeredAsks` reaches the number that this gives.
+  int64_t ask(const std::string& id, Instant now);
+  /// Those that were asked for first, then those in trouble.
   std::vector<std::string> dueRuns(Instant now, size_t limit);
+  std::optional<Instant> earliestDue();
   /// Saves a judgement. If the run was stirred since it was read, it stays due.
   void settle(const RunRecord& run, std::optional<Instant> nextDue);
   void postpone(const std::string& id, Instant due);
   /// With a pod there that is alive, or that ended after `since`.
   std::vector<std::string> runsOnNode(const std::string& node, Instant since);
+  void stirNode(const std::string& node);
+  /// Those that were stirred since the last call.
+  std::vector<std::string> takeStirredNodes();
   std::map<std::string, int64_t> countRunsByState();
   /// `work` is the same for a resubmission, or is the id of the run that this one is a copy of.
   void noteWork(const std::string& run, const std::string& work);
@@ -50,6 +56,8 @@ class RecordStore {
   /// Asks for this pod's logs, and for those of the run's other pods that were not saved in the last minutes.
   void wantLogs(const StoredPod& pod, Instant now);
   std::optional<StoredPod> takeWantedLogs(Instant now);
+  /// Those that an earlier leader took and did not save.
+  void wantTakenLogsAgain();
   void markLogsSaved(const std::string& uid);
   int64_t countPodsOf(const std::string& run, Instant endedSince);
 
@@ -61,6 +69,10 @@ class RecordStore {
   /// Those that are read where they were recorded.
   std::vector<StoredPart> ownParts();
   void removePart(const std::string& id);
+  /// Those whose series should be looked at for remote write.
+  std::vector<StoredPart> partsWithSeriesDue(Instant now, size_t limit);
+  /// Saves how far its series have gone out.
+  void settleSeries(const StoredPart& part, std::optional<Instant> nextDue);
   /// An empty text leaves what is there.
   void nameRun(const std::string& id, const std::string& project, const std::string& label, const std::string& recipe);
   /// `device` may be empty.
@@ -82,12 +94,11 @@ class RecordStore {
   void removeRun(const std::string& id);
   /// Removes what no run can need any more.
   void pruneObjects(Instant now, Duration keep, Duration keepReports);
-  uint64_t ownBytes();
-  /// With the runs' folders.
-  uint64_t bytes();
+  /// Of their files and parts.
+  uint64_t bytesOfRuns();
 
  private:
-  Database database_;
+  Database& database_;
 };
 
 }  // namespace inquest

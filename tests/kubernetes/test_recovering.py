@@ -1,45 +1,13 @@
 """The server takes a failed run to a verified recovery, by policy."""
 
-import base64
-import contextlib
-import json
 import queue
 import signal
 
 from fake_node import wait_for
-from kube_cluster import LAUNCH_FAILURE, uuid_of
-from kube_remedies import BATCH, Retrier, changes, declaring, steps
-from served import make_certificate, stand_in
+from kube_cluster import LAUNCH_FAILURE
+from kube_remedies import BATCH, Retrier, changes, check_recovered, declaring, intercepting, lose_gpu, steps
 
-WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
-CHECKPOINTING = """step=${RESUME##*-}; step=${step:-0}
-while [ $step -lt 40 ]; do
-  step=$((step + 1)); echo "step $step loss 2.31"
-  if [ $((step % 10)) = 0 ]; then echo "Saving model checkpoint to /ckpt/checkpoint-$step"; fi
-  if [ $step = 25 ] && [ -z "$RESUME" ]; then
-    until [ -e /tmp/crash ]; do sleep 0.1; done; cat /tmp/crash; exit 1
-  fi
-done"""
-RESUMES = declaring('resume: {variable: RESUME, value: "{checkpoint}"}')
 GPU_OOM = ": --batch 64; echo 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB'; exit 1"
-
-
-def lose_gpu(space):
-    """Starts a checkpointing Job and takes its GPU. Gives the GPU's UUID."""
-    space.job("train", metadata=RESUMES, script=CHECKPOINTING, node="gpu-node-1", template=space.template())
-    pod = space.until("train", '"Healthy"')
-    gpu = space.claimed_gpu()
-    space.cluster.health("gpu-node-1", gpu, "Unhealthy")
-    space.until("train", '"Unhealthy"')
-    space.crash(pod)
-    return uuid_of("gpu-node-1", gpu)
-
-
-def check_recovered(recovery, lost):
-    assert (recovery["outcome"], recovery["points_at"]) == ("recovered", "device"), recovery
-    assert [check["passed"] for check in recovery["checks"].values()] == [True] * 3
-    assert recovery["checks"]["resumption"]["detail"] == "its first step is 21"
-    assert len(recovery["devices"]) == 1 and lost not in recovery["devices"] and recovery["seconds_lost"] is not None
 
 
 def test_a_checkpointing_job_loses_its_gpu_and_ends_up_verified_on_another_untouched(kube, space, tmp_path):
@@ -57,33 +25,6 @@ def test_a_checkpointing_job_loses_its_gpu_and_ends_up_verified_on_another_untou
         ]
         assert retrier("verify", plan["follow_up"], "--wait")["outcome"] == "recovered"
     assert len(space.jobs()) == 2 and len(kube.taint_rules()) == 1
-
-
-@contextlib.contextmanager
-def intercepting(kube, account, folder, allows):
-    """Kubernetes asks `allows(write)` before each of the account's writes that is no dry run."""
-
-    def review(call):
-        request = json.loads(call.rfile.read(int(call.headers["Content-Length"])))["request"]
-        response = {"uid": request["uid"], "allowed": request["dryRun"] or allows(request)}
-        return 200, {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
-
-    certificate = make_certificate(folder)
-    with stand_in(review, certificate) as service:
-        writes = {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["jobs", "devicetaintrules"]}
-        webhook = {
-            "name": "interrupt.example.com",
-            "clientConfig": {"url": service.url, "caBundle": base64.b64encode(certificate[0].read_bytes()).decode()},
-            "rules": [{"operations": ["*"], **writes}],
-            "matchConditions": [{"name": "ours", "expression": f"request.userInfo.username == '{account}'"}],
-            "admissionReviewVersions": ["v1"],
-            "sideEffects": "None",
-        }
-        kube.api("POST", WEBHOOKS, {"metadata": {"name": "interrupt"}, "webhooks": [webhook]})
-        try:
-            yield
-        finally:
-            kube.api("DELETE", f"{WEBHOOKS}/interrupt")
 
 
 def test_killing_the_server_before_and_after_each_write_neither_repeats_nor_loses_one(kube, space, tmp_path):

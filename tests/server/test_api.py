@@ -46,6 +46,8 @@ def test_every_route_of_the_contract_exists_and_needs_the_right_token(server):
         "/api/v1/runs/{id}/series": [401, 401, 404, 403],
         "/api/v1/runs/{id}/logs": [401, 401, 404, 403],
         "/api/v1/comparison": [401, 401, 400, 403],
+        "/api/v1/suspects": [401, 401, 200, 403],
+        "/api/v1/fleet": [401, 401, 200, 403],
         "/api/v1/site": [401, 401, 200, 403],
         "/api/v1/devices/{key}": [401, 401, 404, 403],
         "/api/v1/nodes/{node}": [401, 401, 404, 403],
@@ -89,7 +91,7 @@ def test_bad_requests_are_refused_with_their_cause(server):
 def test_connections_past_the_limit_are_turned_away_until_one_closes(server):
     idle = [connect(server) for _ in range(256)]
     with connect(server) as client:
-        assert client.recv(100).startswith(b"HTTP/1.1 503")
+        assert client.recv(100).startswith(b"HTTP/1.1 429")
     for client in idle:
         client.close()
     wait_for(lambda: run("runs", env=server.client()).returncode == 0)
@@ -131,7 +133,7 @@ def test_a_store_from_a_later_version_or_a_damaged_one_is_left_as_it_is(tmp_path
     with Server(tmp_path) as server:
         store = server.state / "server/records.db"
     records = sqlite3.connect(store)
-    assert records.execute("PRAGMA user_version").fetchone() == (3,)
+    assert records.execute("PRAGMA user_version").fetchone() == (4,)
     records.execute("PRAGMA user_version = 99")
     records.close()
     for why in ("upgrade inquest", "not a database"):

@@ -10,7 +10,7 @@ import urllib.request
 
 import pytest
 from fake_node import wait_for
-from program import diagnose, run
+from program import ROOT, diagnose, run
 from recorded import Recorded
 from served import READER, Daemon, Server, free_address, scraping_prometheus
 
@@ -187,17 +187,13 @@ def test_with_no_set_up_it_shows_the_users_runs_to_the_holder_of_its_url(tmp_pat
 
 
 def test_a_store_of_the_first_version_opens(tmp_path):
-    with Server(tmp_path) as server:
-        pass
+    server = Server(tmp_path)
+    (server.state / "server").mkdir(0o700, parents=True)
     with sqlite3.connect(server.state / "server/records.db") as records:
-        records.executescript(
-            """DROP TABLE parts; DROP TABLE places; PRAGMA user_version = 1;
-            ALTER TABLE runs DROP project; ALTER TABLE runs DROP label; ALTER TABLE runs DROP recipe;
-            INSERT INTO runs (id, cluster, scheduler, namespace, kind, name, user, created, state, root)
-            VALUES ('old', 'lab', 'slurm', '', 'job', '7', 'ann', 0, 'succeeded', '{"nodes": ["gpu-9"]}')"""
-        )
+        records.executescript((ROOT / "tests/server/store_v1.sql").read_text())
     with server:
-        assert [(row["label"], row["node_count"]) for row in server.runs(node="gpu-9")] == [("7", 1)]
+        rows = server.runs(node="gpu-9", cause="hardware", q="off the bus")
+        assert [(row["label"], row["node_count"]) for row in rows] == [("7", 1)]
 
 
 def test_the_demos_stories_come_out_of_the_real_diagnosis(tmp_path):

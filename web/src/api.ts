@@ -6,6 +6,8 @@ export interface Site {
   version: string;
   /** Every run is a sample. */
   demo: boolean;
+  /** Besides the main one. */
+  clusters: string[];
 }
 
 export interface RunRow {
@@ -88,6 +90,8 @@ export interface RunDetails {
   /** What was submitted, as text. */
   spec: string | null;
   logs: LogSource[];
+  /** The site's own dashboards. A saved page has none. */
+  links?: { name: string; url: string }[];
 }
 
 export type Values = (number | null)[];

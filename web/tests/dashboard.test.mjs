@@ -2,6 +2,7 @@
 import { after, before, describe } from "node:test";
 import { chartTests } from "./pages/charts.mjs";
 import { compareTests } from "./pages/compare.mjs";
+import { fleetTests } from "./pages/fleet.mjs";
 import { incidentTests } from "./pages/incidents.mjs";
 import { logTests } from "./pages/logs.mjs";
 import { ownRunTests } from "./pages/own_runs.mjs";
@@ -21,6 +22,7 @@ describe("the dashboard", () => {
   describe("a run's logs", logTests);
   describe("a comparison", compareTests);
   describe("nodes and devices", placeTests);
+  describe("the fleet", fleetTests);
   describe("incidents", incidentTests);
   describe("every page", shellTests);
   describe("a user's own runs", ownRunTests);

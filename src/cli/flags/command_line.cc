@@ -134,6 +134,7 @@ int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
     addNodeCommands(line);
     addActionCommands(line);
     addRetryCommands(line);
+    addFleetCommands(line);
     addServerCommand(line);
     const auto isCommand = [&](const std::string& word) {
       return !line.app()

@@ -59,6 +59,7 @@ void addRecordingCommands(CommandLine& line);
 void addNodeCommands(CommandLine& line);
 void addActionCommands(CommandLine& line);
 void addRetryCommands(CommandLine& line);
+void addFleetCommands(CommandLine& line);
 void addServerCommand(CommandLine& line);
 
 }  // namespace inquest

@@ -4,6 +4,7 @@
 #include "investigate/monitoring.h"
 #include "investigate/recording/run_document.h"
 #include "os/small_files.h"
+#include "prometheus/remote_series.h"
 #include "prometheus/usage_series.h"
 #include "readers/recorded/progress_series.h"
 #include "readers/recorded/run_document.h"
@@ -62,6 +63,23 @@ void addPrometheusUsage(const HistorySources& sources, Usage& grid, std::vector<
   absent.insert(absent.end(), more.begin(), more.end());
 }
 
+void addRecordedSeries(const HistorySources& sources, Usage& grid, std::vector<Absence>& absent) {
+  const RemoteSeries remote(sources.settings);
+  std::mutex mutex;
+  std::string problem;
+  readSeries(sources.recording.parts, grid, [&](const Part& part) {
+    std::unique_lock lock(mutex);
+    // Each of a thousand parts would wait for the same outage.
+    if (!problem.empty()) return ChunkPoints();
+    lock.unlock();
+    auto points = remote.read(std::string(baseName(part.folder)), grid);
+    lock.lock();
+    if (!points) problem = points.error().message;
+    return std::move(points).value_or(ChunkPoints());
+  });
+  if (!problem.empty()) absent.push_back({"series", "they are kept at series.url, which failed: " + problem});
+}
+
 /// A dump of a pause that the run came out of would pass for the cause of whatever came later.
 bool isOutdatedDump(const Part& part, const std::string& name, bool stalls) {
   const std::string start = fmt::format("{}dump-", kEvidencePrefix);
@@ -98,7 +116,7 @@ std::optional<TimeRange> lifeOf(const HistorySources& sources, Instant now) {
 
 Usage usageOver(const HistorySources& sources, TimeRange range, size_t buckets, std::vector<Absence>& absent) {
   Usage grid = gridOver(range.from, range.to, buckets);
-  readSeries(sources.recording.parts, grid);
+  addRecordedSeries(sources, grid, absent);
   grid.devices = devicesOf(sources.recording);
   for (const Part& part : sources.recording.parts) {
     for (const Json& event : part.events) {

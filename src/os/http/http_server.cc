@@ -31,8 +31,9 @@ std::string headOf(const HttpReply& reply) {
       "X-Content-Type-Options: nosniff\r\n{}{}{}{}\r\n",
       reply.status, std::string(http::obsolete_reason(static_cast<http::status>(reply.status))),
       reply.contentType.empty() ? "text/plain" : reply.contentType, reply.body.size(),
-      reply.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", reply.status == 503 ? "Retry-After: 1\r\n" : "",
-      fmt::join(reply.headers, "\r\n"), reply.headers.empty() ? "" : "\r\n");
+      reply.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
+      reply.status == 503 || reply.status == 429 ? "Retry-After: 1\r\n" : "", fmt::join(reply.headers, "\r\n"),
+      reply.headers.empty() ? "" : "\r\n");
 }
 
 /// One request and its answer.
@@ -153,7 +154,7 @@ class ThreadedServer final : public HttpServer {
           worker.isDone = true;
         });
       } else if (!tls_) {
-        const std::string refusal = headOf({.status = 503});
+        const std::string refusal = headOf({.status = 429});
         send(socket.get(), refusal.data(), refusal.size(), MSG_NOSIGNAL);
       }
     }

@@ -30,7 +30,7 @@ std::string scriptPolicy() {
 }  // namespace
 
 bool isPagePath(std::string_view path) {
-  return isOneOf(path, {"/", "/compare", "/incidents"}) ||
+  return isOneOf(path, {"/", "/compare", "/incidents", "/fleet"}) ||
          startsWithAny(path, {"/runs/", "/incidents/", "/nodes/", "/devices/"});
 }
 

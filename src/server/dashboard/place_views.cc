@@ -88,7 +88,7 @@ class PlaceHistory {
  private:
   void addDevicesOf(Site& site, const RunRecord& run) {
     const Recording recording = recordingOf(site, run);
-    const Json report = parseJson(readRegularFile(site.folderOf(run.id).report()).value_or(""));
+    const Json report = site.filesOf(run.id).readReport();
     const Json details =
         detailsOf(recording.parts.empty() ? Json() : runDocumentOf(recording, recording.lastAttempt(), {}), report, {});
     for (const Json& held : itemsAt(details, "devices"))

@@ -14,6 +14,7 @@
 #include "readers/recorded/run_document.h"
 #include "report/charts.h"
 #include "report/comparison.h"
+#include "server/dashboard/site_links.h"
 #include "server/recorded_parts.h"
 #include "server/replies.h"
 #include "store/recording/series_reader.h"
@@ -91,20 +92,23 @@ std::string_view RunViews::View::timedLog() const { return bundle ? timedLogIn(*
 
 std::shared_ptr<const Bundle> RunViews::bundleOf(const RunRecord& run) {
   constexpr size_t kMostKept = 2;
-  const std::string path = site_.folderOf(run.id).latestBundle();
-  const std::string key = path + formatRfc3339(modificationTime(path).value_or(Instant()));
-  const std::scoped_lock lock(mutex_);
+  const StoredFile latest = site_.filesOf(run.id).latestBundle().value_or(StoredFile());
+  const std::string key = fmt::format("{} {} {}", latest.name, latest.size, formatRfc3339(latest.modified));
+  std::unique_lock lock(mutex_);
   for (const auto& [known, bundle] : bundles_) {
     if (known == key) return bundle;
   }
-  auto read = readBundle(path);
+  // Held only for a large one, so that many readers unpack it once, and small ones wait for none.
+  if (latest.size < size_t{1} << 20U) lock.unlock();
+  auto read = site_.filesOf(run.id).readLatestBundle(BundleOrigin::kAnyone);
+  if (!lock) lock.lock();
   if (!read || !*read) return nullptr;
   if (bundles_.size() == kMostKept) bundles_.pop_back();
   return bundles_.emplace_front(key, std::make_shared<Bundle>(std::move(**read))).second;
 }
 
 RunViews::View RunViews::viewOf(const RunRecord& run) {
-  View view{recordingOf(site_, run), parseJson(readRegularFile(site_.folderOf(run.id).report()).value_or(""))};
+  View view{recordingOf(site_, run), site_.filesOf(run.id).readReport()};
   view.place = placeInReport(view.report);
   placeInPods(view.recording, view.place.allocation);
   if (!run.root.is_null() || view.recording.parts.empty()) view.bundle = bundleOf(run);
@@ -131,6 +135,7 @@ HttpReply RunViews::details(const RunRecord& run, const Json& row) {
   const View view = viewOf(run);
   JsonObject details = detailsOf(view.document(), view.report, view.logs());
   details["run"] = row;
+  details["links"] = linksOfRun(site_.settings.serve.links, run, view.place, view.recording);
   if (run.scheduler == Scheduler::kKubernetes && !run.root.is_null()) {
     const std::vector<StoredPod> pods = site_.store.podsOf(run.id);
     const Json& submitted = valueAt(run.root, "spec").is_null() && !pods.empty() ? pods.front().pod : run.root;

@@ -44,6 +44,7 @@ void Announcer::announce(const std::string& id) {
   if (!incident) return;
   for (const std::string& channel : notificationChannels(site_.settings)) {
     if (std::ranges::count(incident->notified, channel) > 0 || site_.isStopping) continue;
+    site_.checkLead();
     const auto sent = sendNotification(channel, *incident, incidentAsJson(*incident), site_.settings);
     site_.noteState("notifications to " + channel, sent ? "" : sent.error().message);
     if (sent) site_.incidents.change(id, [&](Incident& stored) { stored.notified.push_back(channel); });

@@ -8,6 +8,7 @@
 namespace inquest {
 namespace {
 
+std::string cursorOfHolds(Scheduler scheduler) { return fmt::format("holds of {}", nameOf(scheduler)); }
 std::string cursorOfEndedHolds(const std::string& node) { return "ended holds of " + node; }
 std::string cursorOfSightings(const std::string& node, std::string_view source) {
   return fmt::format("faults of {} in {}", node, source);
@@ -50,7 +51,7 @@ void noteEndOfHold(Site& site, const std::string& name, const Json& node, const 
 }
 
 bool noteStandingHolds(Site& site, Scheduler scheduler, std::span<const ClusterHold> holds) {
-  const std::string cursor = fmt::format("holds of {}", nameOf(scheduler));
+  const std::string cursor = cursorOfHolds(scheduler);
   JsonObject standing;
   for (const ClusterHold& hold : holds) {
     // Slurm renews a drain's time with its reason.
@@ -76,6 +77,15 @@ bool noteStandingHolds(Site& site, Scheduler scheduler, std::span<const ClusterH
   }
   site.store.setCursor(cursor, packJson(now));
   return hasEnded;
+}
+
+size_t countStandingHolds(Site& site) {
+  size_t count = 0;
+  for (const Scheduler scheduler : {Scheduler::kKubernetes, Scheduler::kSlurm}) {
+    const Json standing = parseJson(site.store.cursor(cursorOfHolds(scheduler)));
+    if (const JsonObject* holds = valueAt(standing, "holds").if_object()) count += holds->size();
+  }
+  return count;
 }
 
 void dateByFirstSighting(Site& site, const std::string& node, std::string_view source, std::vector<Fault>& faults,

@@ -13,6 +13,7 @@ std::vector<EndedHold> endedHoldsOf(Site& site, const std::string& name, const J
 void noteEndOfHold(Site& site, const std::string& name, const Json& node, const EndedHold& hold);
 /// Notes the end of each hold that stood at the last call and does not now. True if there was one.
 bool noteStandingHolds(Site& site, Scheduler scheduler, std::span<const ClusterHold> holds);
+size_t countStandingHolds(Site& site);
 
 /// `faults` are all that the source shows of the node now. Each gets the time since which the source has shown it
 /// without a break, so that a state that merely lasts never counts as new evidence.

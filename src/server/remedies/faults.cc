@@ -136,7 +136,7 @@ void noteFaultOfRun(Site& site, const RunRecord& run) {
     if (const auto fault = provenFaultOf(report, {}, journal.acting())) noteFault(site, *fault);
     return;
   }
-  const auto bundle = readBundle(site.folderOf(run.id).latestBundle(), BundleOrigin::kOwnStore).value_or(std::nullopt);
+  const auto bundle = site.filesOf(run.id).readLatestBundle(BundleOrigin::kOwnStore).value_or(std::nullopt);
   for (Fault& fault : bundle ? provenFaultsIn(report, *bundle, site.settings) : std::vector<Fault>()) {
     // What may clear by itself counts only if it is what stopped the run.
     if (canClearByItself(fault) && (fault.cause != report.verdict.cause || fault.node != report.verdict.node)) continue;

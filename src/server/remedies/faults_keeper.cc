@@ -18,12 +18,6 @@
 namespace inquest {
 namespace {
 
-template <typename T>
-T valueOrThrow(Result<T> result) {
-  if (!result) throw StoreError(result.error().message);
-  return std::move(*result);
-}
-
 /// The latest revision of each of a node's objects of one kind, unless that is its deletion.
 struct StandingObjects {
   std::vector<Json> objects;
@@ -110,14 +104,14 @@ void tendSlurmNodes(Site& site, std::map<std::string, Instant>& graded, std::opt
   const Settings& settings = site.settings;
   std::vector<std::string> nodes = NodeStore::nodesIn(settings);
   if (nodes.empty()) return;
-  const std::vector<NodeStatus> fleet = valueOrThrow(slurmFor(settings).listNodes());
+  const std::vector<NodeStatus> fleet = orThrow(slurmFor(settings).listNodes());
   std::vector<ClusterHold> holds;
   for (const NodeStatus& status : fleet) {
     if (status.countsAsHeld()) holds.push_back({{.node = status.name}, status.since.value_or(Instant())});
   }
   if (noteStandingHolds(site, Scheduler::kSlurm, holds) || isTimeToReopen(reopening))
     reopenFaultsInService(site, Scheduler::kSlurm);
-  const NodeChecker checker(settings, valueOrThrow(loadSiteRules(settings.rules)));
+  const NodeChecker checker(settings, orThrow(loadSiteRules(settings.rules)));
   for (const NodeStatus& status : fleet) {
     if (!std::ranges::binary_search(nodes, status.name)) continue;
     const auto look = NodeStore(settings, status.name).kept(kLatestLook);
@@ -138,14 +132,14 @@ class CapacityKeeper::OfCluster {
  public:
   explicit OfCluster(Site& site)
       : site_(site),
-        prover_(valueOrThrow(Prover::make(site.settings))),
-        checker_(site.settings, valueOrThrow(loadSiteRules(site.settings.rules))) {
+        prover_(orThrow(Prover::make(site.settings))),
+        checker_(site.settings, orThrow(loadSiteRules(site.settings.rules))) {
     for (const StoredObject& stored : site.store.standingObjects("Node")) due_[objectName(stored.object)] = {};
   }
 
   void tend() {
     const Instant now = currentTime();
-    for (const std::string& node : site_.takeStirredNodes()) due_[node] = {};
+    for (const std::string& node : site_.store.takeStirredNodes()) due_[node] = {};
     // First, so that a hold's end is known before the node's faults are weighed.
     if (now >= nextCount_) {
       nextCount_ = now + std::chrono::milliseconds(1500);
@@ -227,7 +221,7 @@ class CapacityKeeper::OfCluster {
     ServerJournal journal(site_);
     const Acting acting = journal.acting();
     Plan plan{"node/" + node};
-    addTaintMoves(valueOrThrow(viewOfNode(node, acting)), plan);
+    addTaintMoves(orThrow(viewOfNode(node, acting)), plan);
     // Without the right to move it, the journal would fill with failures.
     previewPlan(plan, acting);
     if (standingOf(plan).result == StepResult::kPlanned) applyPlan(plan, acting);

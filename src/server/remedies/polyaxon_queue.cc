@@ -30,12 +30,12 @@ void changeAttachments(Site& site, const std::function<void(JsonObject&)>& chang
 }
 
 Result<void> attachStoredRun(Site& site, const std::string& run, const Json& entry) {
-  const std::string file = site.folderOf(run).latestBundle();
-  if (file.empty()) return {};
-  return readRegularFile(file, kLargestBundle).and_then([&](const std::string& bundle) {
-    return attachToPolyaxon({textAt(entry, "target"), textAt(entry, "namespace")}, storedReportOf(site, run), bundle,
-                            site.settings);
-  });
+  const auto latest = site.filesOf(run).latestBundle();
+  const auto bundle = latest ? site.stores.blobs->get(latest->name) : std::nullopt;
+  if (!bundle) return {};
+  site.checkLead();
+  return attachToPolyaxon({textAt(entry, "target"), textAt(entry, "namespace")}, storedReportOf(site, run), *bundle,
+                          site.settings);
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ std::optional<int64_t> recordedPeak(Site& site, const RunRecord& run) {
     pods = site.store.earlierPods(main, sha256Of(programOf(main.pod)), creationOf(main.pod));
     if (pods.empty()) break;
     site.refresh(pods.front().run);
-    const auto bundle = readBundle(site.folderOf(pods.front().run).latestBundle()).value_or(std::nullopt);
+    const auto bundle = site.filesOf(pods.front().run).readLatestBundle(BundleOrigin::kAnyone).value_or(std::nullopt);
     if (const auto peak =
             bundle ? peakMemoryIn(*bundle, factsOfReport(storedReportOf(site, pods.front().run)).cause) : std::nullopt)
       return peak;
@@ -91,9 +91,7 @@ std::string awaitedFor(const Incident& incident, const RunRecord& run, const std
 
 }  // namespace
 
-Json storedReportOf(const Site& site, const std::string& run) {
-  return parseJson(readRegularFile(site.folderOf(run).report()).value_or(""));
-}
+Json storedReportOf(const Site& site, const std::string& run) { return site.filesOf(run).readReport(); }
 
 std::optional<Incident> faultBehind(Site& site, const Incident& failure) {
   if (failure.node.empty()) return std::nullopt;

@@ -29,13 +29,13 @@ std::vector<JournalEntry> ServerJournal::since(Instant time) {
   return entries;
 }
 
-std::string pausedBy(Site& site) { return site.store.cursor("paused by"); }
+std::string pausedBy(Site& site) { return site.store.cursor(kPausedCursor); }
 
 void setPaused(Site& site, bool isPaused, const std::string& actor) {
   site.store.transact(
       [&] {
         if (pausedBy(site).empty() != isPaused) return;
-        site.store.setCursor("paused by", isPaused ? actor : "");
+        site.store.setCursor(kPausedCursor, isPaused ? actor : "");
         site.incidents.note({.time = currentTime(), .action = isPaused ? "pause" : "unpause", .actor = actor});
       },
       /*isDurable=*/true);

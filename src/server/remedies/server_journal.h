@@ -6,6 +6,7 @@
 namespace inquest {
 
 constexpr std::string_view kServerActor = "serve";
+constexpr const char* kPausedCursor = "paused by";
 
 /// Writes each entry together with its incident's plan, so that after a crash the two agree.
 class ServerJournal final : public Journal {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -99,17 +100,23 @@ std::vector<OutputSegment> segmentsIn(const std::string& folder) {
   return segments;
 }
 
+size_t countSurplusSegments(std::span<const uint64_t> sizes, uint64_t share) {
+  uint64_t size = std::reduce(sizes.begin(), sizes.end());
+  size_t count = 0;
+  // The last may have only begun, and the end of the output is what explains a failure.
+  while (size > share && count + 3 < sizes.size()) size -= sizes[++count];
+  return count;
+}
+
 bool trimOutput(const std::string& folder, uint64_t share) {
   const std::vector<OutputSegment> segments = segmentsIn(folder);
-  uint64_t size = 0;
-  for (const OutputSegment& segment : segments) size += segment.size();
-  size_t index = 1;
-  // The last may have only begun, and the end of the output is what explains a failure.
-  for (; size > share && index + 2 < segments.size(); ++index) {
-    size -= std::min(size, segments[index].size());
+  std::vector<uint64_t> sizes(segments.size());
+  std::ranges::transform(segments, sizes.begin(), &OutputSegment::size);
+  const size_t surplus = countSurplusSegments(sizes, share);
+  for (size_t index = 1; index <= surplus; ++index) {
     for (const char* ending : {".log", ".index"}) unlink((segments[index].stem + ending).c_str());
   }
-  return index > 1;
+  return surplus > 0;
 }
 
 std::unique_ptr<ByteStream> streamOfOutput(std::vector<OutputSegment> segments) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "base/byte_stream.h"
 #include "base/time.h"
@@ -31,6 +32,8 @@ struct OutputSegment {
 
 std::vector<OutputSegment> segmentsIn(const std::string& folder);
 
+/// How many segments after the first must go for the rest to fit.
+size_t countSurplusSegments(std::span<const uint64_t> sizes, uint64_t share);
 /// Removes the oldest segments but the first until the rest fit. True if it removed any.
 bool trimOutput(const std::string& folder, uint64_t share);
 

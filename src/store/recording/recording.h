@@ -32,6 +32,8 @@ struct Part {
   bool isReplaced = false;
   /// Whoever reads it made it, or a node's agent did. Otherwise its nodes and times are only its sender's word.
   bool isVouched = true;
+  /// Its samples are only in the site's store of series.
+  bool hasMovedSeries = false;
 
   std::string pathOf(std::string_view name) const { return folder + "/" + std::string(name); }
   const Json& facts() const { return events.front(); }

@@ -25,17 +25,6 @@ uint32_t levelFor(Duration width) {
   return level;
 }
 
-std::vector<Series> seriesNamedIn(const Part& part) {
-  std::vector<Series> all;
-  const std::string names = readRange(part.pathOf(kSeriesNamesFile), 0, kLargestHead);
-  for (const std::string_view line : split(names, '\n')) {
-    if (line.empty() || all.size() == kMostSeriesOfPart) break;
-    SeriesKey& key = all.emplace_back(Series{seriesKeyOf(parseJson(line))}).key;
-    key.node = part.node;
-  }
-  return all;
-}
-
 /// The chunks of one level, and after its last the finer ones that it does not hold yet.
 std::vector<ChunkPlace> chunksFor(const std::vector<ChunkPlace>& index, uint32_t wanted) {
   std::vector<ChunkPlace> chosen;
@@ -98,7 +87,41 @@ std::vector<Series> readSeriesOfPart(const Part& part, const Usage& grid) {
   return all;
 }
 
+std::vector<Series> withPoints(std::vector<Series> named, ChunkPoints points) {
+  for (size_t number = 0; number < std::min(named.size(), points.size()); ++number)
+    named[number].points = std::move(points[number]);
+  return named;
+}
+
 }  // namespace
+
+std::vector<Series> seriesNamedIn(const Part& part) {
+  std::vector<Series> all;
+  const std::string names = readRange(part.pathOf(kSeriesNamesFile), 0, kLargestHead);
+  for (const std::string_view line : split(names, '\n')) {
+    if (line.empty() || all.size() == kMostSeriesOfPart) break;
+    SeriesKey& key = all.emplace_back(Series{seriesKeyOf(parseJson(line))}).key;
+    key.node = part.node;
+  }
+  return all;
+}
+
+std::vector<ChunkPlace> chunksOfSamples(const Part& part) {
+  auto index = readRecords<ChunkPlace>(part.pathOf(kSeriesIndexFile));
+  std::erase_if(index, [](const ChunkPlace& place) { return place.level != 0; });
+  return index;
+}
+
+ChunkPoints readChunk(const Part& part, const ChunkPlace& place) {
+  ChunkPoints all;
+  decodeChunk(readRange(part.pathOf(kSeriesDataFile), place.offset, std::min<size_t>(place.size, kLargestHead)),
+              [&](size_t number, std::span<const Point> points) {
+                if (number >= kMostSeriesOfPart) return;
+                all.resize(std::max(all.size(), number + 1));
+                all[number].assign(points.begin(), points.end());
+              });
+  return all;
+}
 
 Usage gridOver(Instant from, Instant to, size_t buckets) {
   const Duration wanted = std::max(to - from, Duration()) / std::max<int64_t>(static_cast<int64_t>(buckets), 1);
@@ -111,11 +134,14 @@ Usage gridOver(Instant from, Instant to, size_t buckets) {
   return {start, start + width * (std::max(to - start, Duration()) / width + 1), width};
 }
 
-void readSeries(std::span<const Part> parts, Usage& grid) {
+void readSeries(std::span<const Part> parts, Usage& grid, const std::function<ChunkPoints(const Part&)>& ofMoved) {
   constexpr size_t kMostThreads = 8;
   std::vector<std::vector<Series>> byPart(parts.size());
-  forEachInParallel(parts.size(), std::min(usableCores(), kMostThreads),
-                    [&](size_t index) { byPart[index] = readSeriesOfPart(parts[index], grid); });
+  forEachInParallel(parts.size(), std::min(usableCores(), kMostThreads), [&](size_t index) {
+    const Part& part = parts[index];
+    byPart[index] =
+        part.hasMovedSeries && ofMoved ? withPoints(seriesNamedIn(part), ofMoved(part)) : readSeriesOfPart(part, grid);
+  });
   // A wrapper and an agent both measure a run's processes, and their sum would count them twice.
   std::set<std::pair<std::string, std::string>> measuredInside;
   std::map<SeriesKey, std::vector<Point>> byKey;

@@ -2,6 +2,11 @@ import { Store } from "./store";
 
 export type Query = Record<string, string | number | null | undefined>;
 
+/** A server's further clusters each have all pages and routes under a path of their own. */
+export const CLUSTER = location.pathname.match(/^\/clusters\/([\w-]+)/)?.[1] ?? "";
+export const rootOf = (cluster: string): string => cluster && `/clusters/${cluster}`;
+export const ROOT = rootOf(CLUSTER);
+
 const POST_MILLISECONDS = 60_000;
 
 export class ApiError extends Error {
@@ -27,7 +32,7 @@ export function queryString(query: Query): string {
 }
 
 async function request<T>(path: string, query: Query, options: RequestInit): Promise<T> {
-  const response = await fetch(`/api/v1/${path}${queryString(query)}`, options).catch(() => {
+  const response = await fetch(`${ROOT}/api/v1/${path}${queryString(query)}`, options).catch(() => {
     throw new ApiError(0, "The server does not answer. Check that inquest serve, and any ssh tunnel, still runs.");
   });
   if (response.status === 401) needsSignIn.set(true);
@@ -46,6 +51,6 @@ export function post(path: string, query: Query): Promise<unknown> {
 
 /** The server answers a good token with its cookie. */
 export async function signIn(token: string): Promise<boolean> {
-  const response = await fetch("/", { headers: { Authorization: `Bearer ${token}` }, cache: "no-store" });
+  const response = await fetch(`${ROOT}/`, { headers: { Authorization: `Bearer ${token}` }, cache: "no-store" });
   return response.ok;
 }

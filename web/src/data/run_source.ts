@@ -1,7 +1,7 @@
 import type { LogPage, RunDetails, RunSeries } from "../api";
 import type { Range } from "../charts/range";
 import type { Report } from "../report";
-import { getJson } from "./http";
+import { getJson, ROOT } from "./http";
 
 export const LOG_FILTERS = ["rank", "node", "pod", "container"] as const;
 
@@ -25,7 +25,7 @@ const POINTS = 400;
 export function servedRun(id: string): RunSource {
   const base = `runs/${encodeURIComponent(id)}`;
   return {
-    bundleUrl: `/api/v1/${base}/bundle`,
+    bundleUrl: `${ROOT}/api/v1/${base}/bundle`,
     pagesLogs: true,
     details: (signal) => getJson(`${base}/details`, {}, signal),
     report: (signal) => getJson(`${base}/report`, {}, signal),

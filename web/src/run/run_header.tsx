@@ -1,4 +1,4 @@
-import type { RunRow } from "../api";
+import type { RunDetails, RunRow } from "../api";
 import type { Report } from "../report";
 import { runSeconds } from "../runs/run_list";
 import { comparePath, runsPath } from "../shell/address";
@@ -16,10 +16,12 @@ export function RunHeader({
   run,
   report,
   bundleUrl,
+  links = [],
 }: {
   run: RunRow;
   report: Report | null;
   bundleUrl: string | null;
+  links: RunDetails["links"];
 }) {
   const span = runSeconds(run);
   const step = run.last_step ?? report?.run.last_step;
@@ -35,6 +37,11 @@ export function RunHeader({
             <button key={id} type="button" class="quiet" onClick={() => document.getElementById(id)?.scrollIntoView()}>
               {capitalised(id)}
             </button>
+          ))}
+          {links.map(({ name, url }) => (
+            <a key={name} href={url} target="_blank" rel="noreferrer" class="button">
+              {name} ↗
+            </a>
           ))}
           {bundleUrl && (
             <>

@@ -119,7 +119,7 @@ export function RunPage({ source }: { source: RunSource }) {
   };
   return (
     <>
-      <RunHeader run={run} report={report.data} bundleUrl={source.bundleUrl} />
+      <RunHeader run={run} report={report.data} bundleUrl={source.bundleUrl} links={details.data?.links} />
       <Problem title="This page may be out of date" request={details} />
       {report.loading && <Skeleton height={run.verdict && run.verdict.domain !== "none" ? 340 : 52} />}
       {!report.data && <Problem title="No verdict yet" request={report} />}

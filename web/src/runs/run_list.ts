@@ -5,6 +5,7 @@ import { type Resource, useResource } from "../data/resource";
 import { DAY, HOUR, now, rfc3339, seconds } from "../text/time";
 
 const PAGE = 50;
+const MOST_REQUESTS = 20;
 
 export const PERIODS: Record<string, [label: string, seconds: number]> = {
   "1h": ["Last hour", HOUR],
@@ -26,8 +27,14 @@ async function loadPages({ within, ...filters }: Query, pages: number, signal: A
   const period = PERIODS[within ?? ""];
   if (period) filters.since = rfc3339(now() - period[1]);
   const list: RunList = { runs: [], next: null };
-  for (let page = 0; page === 0 || (page < pages && list.next); page++) {
-    const { runs, next } = await getJson<RunList>("runs", { ...filters, limit: PAGE, after: list.next }, signal);
+  // A search of many runs can give a short page, and go on in the next.
+  for (
+    let asked = 0;
+    asked === 0 || (list.next && list.runs.length < pages * PAGE && asked < pages * MOST_REQUESTS);
+    asked++
+  ) {
+    const limit = Math.min(PAGE, pages * PAGE - list.runs.length);
+    const { runs, next } = await getJson<RunList>("runs", { ...filters, limit, after: list.next }, signal);
     list.runs.push(...runs);
     list.next = next;
   }

@@ -1,4 +1,4 @@
-import { type Query, queryString } from "../data/http";
+import { type Query, queryString, ROOT } from "../data/http";
 import { Store, useStore } from "../data/store";
 
 const address = new Store(location.href);
@@ -11,12 +11,17 @@ export const incidentPath = (id: string): string => `/incidents/${encodeURICompo
 export const runsPath = (query: Query): string => `/${queryString(query)}`;
 export const comparePath = (a: string | null, b: string | null): string => `/compare${queryString({ a, b })}`;
 
+export const inCluster = (path: string): string => (path.startsWith("/") ? ROOT + path : path);
+
+/** Its path is within the cluster. */
 export function useAddress(): URL {
-  return new URL(useStore(address));
+  const url = new URL(useStore(address));
+  url.pathname = url.pathname.slice(ROOT.length) || "/";
+  return url;
 }
 
 export function navigate(path: string): void {
-  history.pushState(null, "", path);
+  history.pushState(null, "", inCluster(path));
   address.set(location.href);
   scrollTo(0, 0);
 }

@@ -1,11 +1,12 @@
 import { useMemo, useState } from "preact/hooks";
 import type { SavedPage, Site } from "../api";
 import { ComparePage } from "../compare/compare_page";
-import { getJson, needsSignIn } from "../data/http";
+import { CLUSTER, getJson, needsSignIn, rootOf } from "../data/http";
 import { type Resource, useResource } from "../data/resource";
 import { servedRun } from "../data/run_source";
 import { savedRun } from "../data/saved_page";
 import { useStore } from "../data/store";
+import { FleetPage } from "../fleet/fleet_page";
 import { IncidentPage } from "../incidents/incident_page";
 import { IncidentsPage } from "../incidents/incidents_page";
 import { PausedBanner, usePolicy } from "../incidents/policy";
@@ -45,10 +46,11 @@ function Route({ policy }: { policy: Resource<Policy> }) {
   const [, kind, ...rest] = pathname.split("/");
   const name = decoded(rest.join("/"));
   const source = useMemo(() => servedRun(name), [name]);
-  useKeys({ g: () => navigate("/"), i: () => navigate("/incidents") });
+  useKeys({ g: () => navigate("/"), f: () => navigate("/fleet"), i: () => navigate("/incidents") });
   if (kind === "" || (kind === "runs" && !name)) return <RunsPage />;
   if (kind === "runs") return <RunPage key={name} source={source} />;
   if (kind === "incidents") return name ? <IncidentPage key={name} id={name} /> : <IncidentsPage policy={policy} />;
+  if (kind === "fleet") return <FleetPage />;
   if (kind === "compare") return <ComparePage a={searchParams.get("a")} b={searchParams.get("b")} />;
   if ((kind === "nodes" || kind === "devices") && name) return <PlacePage key={pathname} kind={kind} name={name} />;
   return <NotFound />;
@@ -64,9 +66,22 @@ function ServedPages() {
   );
 }
 
+function ClusterPicker({ clusters }: { clusters: string[] }) {
+  return (
+    <select
+      aria-label="Cluster"
+      value={CLUSTER}
+      onChange={(event) => location.assign(`${rootOf(event.currentTarget.value)}/`)}
+    >
+      <option value="">Main cluster</option>
+      {clusters.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}
+
 function DemoBanner() {
-  const site = useResource("site", (signal) => getJson<Site>("site", {}, signal));
-  if (!site.data?.demo) return null;
   return (
     <p class="demo-banner">
       <strong>Sample data.</strong> These runs and incidents are made up. Record your own with{" "}
@@ -82,10 +97,11 @@ export function App({ saved }: { saved: SavedPage | null }) {
   const { pathname } = useAddress();
   const source = useMemo(() => saved && savedRun(saved), [saved]);
   useKeys({ "?": () => setHelping(true), t: toggleTheme });
+  const site = useResource("site", async (signal) => (saved ? null : getJson<Site>("site", {}, signal))).data;
   const comparing = pathname === "/compare";
   return (
     <>
-      {!saved && <DemoBanner />}
+      {site?.demo && <DemoBanner />}
       <header class="top-bar">
         <Link to="/" class="brand">
           <span class="logo">
@@ -99,6 +115,9 @@ export function App({ saved }: { saved: SavedPage | null }) {
             <Link to="/" current={pathname === "/" || pathname.startsWith("/runs")}>
               Runs
             </Link>
+            <Link to="/fleet" current={pathname === "/fleet"}>
+              Fleet
+            </Link>
             <Link to="/incidents" current={pathname.startsWith("/incidents")}>
               Incidents
             </Link>
@@ -107,6 +126,7 @@ export function App({ saved }: { saved: SavedPage | null }) {
             </Link>
           </nav>
         )}
+        {site && site.clusters.length > 0 && <ClusterPicker clusters={site.clusters} />}
         <span class="zone push">Times in UTC</span>
         <button
           type="button"

@@ -5,6 +5,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
   Anywhere: [
     ["/", "Search the runs, or the logs"],
     ["g", "Go to the runs"],
+    ["f", "Go to the fleet"],
     ["i", "Go to the incidents"],
     ["t", "Switch between light and dark"],
     ["?", "Show these keys"],

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { savedPage } from "../data/saved_page";
-import { navigate } from "../shell/address";
+import { inCluster, navigate } from "../shell/address";
 
 /** False for the clicks that ask for a new tab or window. */
 export function isPlainClick(event: MouseEvent): boolean {
@@ -23,5 +23,5 @@ export function Link({ to, current, ...rest }: Props) {
     event.preventDefault();
     navigate(to);
   };
-  return <a href={to} aria-current={current ? "page" : undefined} onClick={follow} {...rest} />;
+  return <a href={inCluster(to)} aria-current={current ? "page" : undefined} onClick={follow} {...rest} />;
 }

@@ -45,6 +45,17 @@ export class Inquest {
     return join(this.folder, name);
   }
 
+  /** A kubeconfig whose server is a closed port on loopback. */
+  emptyCluster() {
+    const config = {
+      "current-context": "c",
+      contexts: [{ name: "c", context: { cluster: "c", user: "u" } }],
+      clusters: [{ name: "c", cluster: { server: "http://127.0.0.1:1" } }],
+      users: [{ name: "u", user: {} }],
+    };
+    return this.write("kubeconfig", JSON.stringify(config));
+  }
+
   /** Each is the arguments of tests/seeded_incidents.py, and replaces any incident of its name. */
   seedIncidents(...incidents) {
     const script = join(root, "tests/seeded_incidents.py");
