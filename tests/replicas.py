@@ -62,6 +62,8 @@ def views_of(server, run):
         view: server.call(f"/api/v1/runs/{run}/{view}") for view in ("details", "series", "logs", "report", "bundle")
     }
     assert {status for status, _ in views.values()} == {200}, views
+    # It holds the time of asking.
+    views["details"][1]["logs"] = [log for log in views["details"][1]["logs"] if log["source"] != "run.json"]
     return {view: body for view, (_, body) in views.items()}
 
 

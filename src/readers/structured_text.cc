@@ -49,8 +49,9 @@ bool hasKnownKeys(std::string_view text) {
 
 Layout layoutOf(std::string_view start) {
   constexpr int kMostLinesAbove = 4;
-  if (containsAny(start.substr(0, 64), {R"("inquest.snapshot/)", R"("inquest.look/)", R"("inquest.run/)",
-                                        R"("inquest.usage/)", R"("inquest.capacity/)", R"("inquest.polyaxon/)"}))
+  if (containsAny(start.substr(0, 64),
+                  {R"("inquest.snapshot/)", R"("inquest.look/)", R"("inquest.run/)", R"("inquest.usage/)",
+                   R"("inquest.capacity/)", R"("inquest.precedents/)", R"("inquest.polyaxon/)"}))
     return {Structure::kJson};
   if (startsWithAny(start, {"# inquest report", "schema: inquest.rules/"}) ||
       contains(start.substr(0, 64), R"("schema": "inquest.)"))

@@ -33,6 +33,7 @@ def in_background(cluster, log, *arguments, by=("exec",)):
 def test_the_server_records_a_job_from_accounting_hooks_and_agents_for_its_owner_alone(cluster, tmp_path):
     url = "http://127.0.0.1:9876"
     tokens = [{"token": f"the-token-of-{user}-here", "user": user} for user in ("user", "other")]
+    tokens.append({"token": "the-token-of-operator-here"})
     tokens.append({"token": "the-token-of-gpu02", "scope": "report", "node": "gpu02"})
     settings = json.loads((cluster.folder / "config.yaml").read_text()) | {"server": {"url": url}}
     (cluster.folder / "config.yaml").write_text(json.dumps(settings))
@@ -96,6 +97,7 @@ def test_the_server_records_a_job_from_accounting_hooks_and_agents_for_its_owner
             report["timeline"]
         )
         assert ask("user", "diagnose", f"run/{report['run']['uid']}")["verdict"]["cause"] == "gpu_lost"
+        wait_for(lambda: "gpu_lost" in [row["name"] for row in ask("operator", "report")["lost"]["by_cause"]])
 
         def history_of(number):
             ask("user", "diagnose", f"slurm/{number}", "--bundle=history.tar.gz")

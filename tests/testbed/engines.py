@@ -21,7 +21,8 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+        ports = [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    return ports
 
 
 class Engine:
