@@ -49,6 +49,11 @@ void writeTimes(TextPage& page, std::string_view label, const Json& times) {
                                        spanAt("p90_seconds"), counted(count, "failure")));
 }
 
+bool countsGpus(const Json& fleet) {
+  const int64_t uncounted = integerAt(fleet, "totals.attempts_without_gpu_count").value_or(0);
+  return uncounted == 0 || uncounted < integerAt(fleet, "totals.attempts");
+}
+
 void writeTotals(TextPage& page, const Json& fleet) {
   const Json& totals = valueAt(fleet, "totals");
   writeFigure(page, "Attempts",
@@ -59,10 +64,10 @@ void writeTotals(TextPage& page, const Json& fleet) {
                             roundedAt(totals, "failures_per_1000_node_days"),
                             roundedAt(totals, "device_failures_per_1000_node_days")));
   const auto uncounted = static_cast<size_t>(integerAt(totals, "attempts_without_gpu_count").value_or(0));
-  writeFigure(
-      page, "GPU hours",
+  const std::string hours =
       fmt::format("{} lost of {}{}", roundedAt(fleet, "lost.gpu_hours"), roundedAt(totals, "gpu_hours"),
-                  uncounted == 0 ? "" : ", without " + counted(uncounted, "attempt") + " whose GPUs are unknown"));
+                  uncounted == 0 ? "" : ", without " + counted(uncounted, "attempt") + " whose GPUs are unknown");
+  writeFigure(page, "GPU hours", countsGpus(fleet) ? hours : "unknown, since no attempt says how many GPUs it had");
   std::vector<std::string> idle;
   if (!valueAt(fleet, "idle.gpu_hours").is_null())
     idle.push_back(fmt::format("{} of {} measured GPU hours", roundedAt(fleet, "idle.gpu_hours"),
@@ -128,8 +133,9 @@ std::string fleetAsText(const Json& fleet, TextStyle style) {
   });
   for (const std::string_view by : {"cause", "team", "node"}) {
     writeItems(page, {fmt::format("Lost by {}", by), "GPU hours", "Attempts"},
-               itemsAt(fleet, fmt::format("lost.by_{}", by)), [](const Json& row) {
-                 return Row{textAt(row, "name"), roundedAt(row, "gpu_hours"), roundedAt(row, "attempts")};
+               itemsAt(fleet, fmt::format("lost.by_{}", by)), [&](const Json& row) {
+                 return Row{textAt(row, "name"), countsGpus(fleet) ? roundedAt(row, "gpu_hours") : "?",
+                            roundedAt(row, "attempts")};
                });
   }
   writeItems(page, {"Idle now", "Team", "GPUs"}, itemsAt(fleet, "idle.runs"), [](const Json& run) {

@@ -34,6 +34,7 @@ try {
   const { broken, slowed } = await pickSamples(demo);
   await shoot("runs", "/", { height: 720 });
   await shoot("run", `/runs/${broken.id}`, { height: 1334 });
+  await shoot("fleet", "/fleet", { height: 1020 });
   await shoot("incidents", "/incidents", { height: 1100 });
   await shoot("heat-map", `/runs/${slowed.id}`, { height: 726, colorScheme: "dark", prepare: pointAtTheOutlier });
 } finally {
