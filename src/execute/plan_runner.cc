@@ -3,6 +3,7 @@
 #include "execute/executor.h"
 #include "os/machine.h"
 #include "os/stop_signal.h"
+#include "remedy/limits.h"
 #include "slurm/slurm_client.h"
 
 namespace inquest {
@@ -13,6 +14,16 @@ StepOutcome takeSlurmNodeStep(const Step& step, const Acting& acting, Pass pass)
   const NodeStore store(acting.settings, step.node);
   const Executor executor(acting.settings, slurm, store, acting.actor);
   std::string remark;
+  if (pass != Pass::kPerform && !step.forced && (step.kind == StepKind::kDrain || step.kind == StepKind::kReboot)) {
+    // The node's own journal lacks what other replicas did.
+    std::vector<JournalEntry> journal = acting.journal.since(currentTime() - std::chrono::hours(1));
+    std::erase_if(journal, [&](const JournalEntry& entry) { return entry.node != step.node; });
+    const StepOutcome outcome = executor.preview(step);
+    const auto limit = outcome.result == StepResult::kPlanned
+                           ? rateAgainst(journal, acting.settings.limits, currentTime())
+                           : std::nullopt;
+    return limit ? StepOutcome{StepResult::kRefused, *limit} : outcome;
+  }
   return pass == Pass::kPerform ? executor.apply(step, remark) : executor.preview(step);
 }
 

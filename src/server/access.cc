@@ -67,7 +67,7 @@ std::optional<Caller> Access::byConfiguredToken(const std::string& token) {
                   .mayAct = true};
   if (const AccessToken* found = configuredToken(token)) {
     const AccessToken& known = *found;
-    if (known.scope == Scope::kReport) return Caller{.node = known.node, .identity = "node " + known.node};
+    if (known.scope == Scope::kReport) return Caller{.node = known.node, .identity = kAgentsIdentity + known.node};
     return Caller{.seesAll = known.namespaces.empty() && known.user.empty(),
                   .namespaces = known.namespaces,
                   .slurmUser = known.user,
@@ -134,7 +134,7 @@ Result<std::optional<Caller>> Access::byKubernetesToken(const std::string& token
   };
   if (textAt(user, "username") == site_.settings.serve.agentAccount) {
     Caller agent{extra("authentication.kubernetes.io/node-name"), extra("authentication.kubernetes.io/node-uid")};
-    agent.identity = "node " + agent.node;
+    agent.identity = kAgentsIdentity + agent.node;
     return agent.node.empty() ? std::nullopt : std::optional(agent);
   }
   const std::string name = textAt(user, "username");

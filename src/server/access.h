@@ -7,6 +7,8 @@ namespace inquest {
 
 /// The identity of the server's own tokens that are bound to no user and no namespace.
 constexpr std::string_view kOperator = "operator";
+/// An agent's is this and its node.
+constexpr const char* kAgentsIdentity = "node ";
 
 struct Caller {
   /// Set for an agent, which may do nothing else.

@@ -126,7 +126,9 @@ void ClusterWatcher::follow(const ApiPlace& place, OnObject onObject, OnListed o
         };
         const FollowerSink sink{onObject, onListed ? onListed : [](const auto&) {}, onProgress,
                                 [&](const std::string& problem) { site_.noteState(part, problem); }};
-        site_.attempt(part, [&] { followResource(site_.cluster->api, place, site_.store.cursor(cursor), sink, stop); });
+        const auto resume = [&] { followResource(site_.cluster->api, place, site_.store.cursor(cursor), sink, stop); };
+        while (!site_.attempt(part, resume) && pauseFor(std::chrono::seconds(1), stop)) {
+        }
       });
 }
 

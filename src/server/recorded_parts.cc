@@ -56,9 +56,14 @@ std::optional<RunRecord> fellowsRunOf(Site& site, const Json& start, const std::
 
 /// A second named run in one Slurm job, as in a sweep, is a run of its own.
 bool isTakenByAnother(Site& site, const RunRecord& run, const Json& start) {
+  // It is asked within a transaction, which must not wait for the object store.
+  const auto isOfCommand = [](const StoredPart& part) {
+    return part.sender.empty() ? loadRecording({}, {&part.folder, 1}, currentTime()).knowsCommand()
+                               : !part.sender.starts_with(kAgentsIdentity);
+  };
   return run.scheduler == Scheduler::kSlurm && textAt(start, "writer") != "agent" &&
-         std::ranges::any_of(recordingOf(site, run).parts, [&](const Part& part) {
-           return part.writer != PartWriterKind::kAgent && textAt(part.facts(), "run") != textAt(start, "run");
+         std::ranges::any_of(site.store.partsOf(run.id), [&](const StoredPart& part) {
+           return part.group != textAt(start, "run") && isOfCommand(part);
          });
 }
 

@@ -104,9 +104,11 @@ void Replica::start() {
           site_->stores.parts->trimCache(static_cast<uint64_t>(settings.store.cacheMegabytes) << 20U,
                                          currentTime() - std::chrono::minutes(5));
           site_->stores.blobs->list("health/");
-          sendSpooledLogs(*site_);
         }));
   }
+  if (followsKubernetes_)
+    threads_.push_back(repeat(*site_, "sending of saved logs", std::chrono::milliseconds(500),
+                              [this](const std::stop_token&) { sendSpooledLogs(*site_); }));
   if (judge_) {
     duties_ = std::make_unique<Duties>(*site_, *judge_);
     threads_.push_back(repeat(*site_, "this machine's runs", std::chrono::seconds(1),

@@ -2,6 +2,7 @@
 
 #include <semaphore>
 
+#include "base/text_ends.h"
 #include "kubernetes/object_facts.h"
 #include "os/machine.h"
 #include "os/stop_signal.h"
@@ -13,7 +14,7 @@ namespace {
 void saveLogsOf(Site& site, const StoredPod& stored) {
   // The other threads stay free for the next pod.
   static std::counting_semaphore<> followers(8);
-  SavedLogs saved(site, stored.run);
+  SavedLogs saved(site, stored.run, /*isHurried=*/!site.settings.store.s3.url.empty());
   const LogLimits limits{.bytes = logShareOf(site, stored.run), .timeout = std::chrono::seconds(10)};
   const auto save = [&](const LogName& name, const LogLimits& how) {
     if (const auto text = readPodLog(site.cluster->api, name, how); text && !text->empty())
@@ -29,43 +30,68 @@ void saveLogsOf(Site& site, const StoredPod& stored) {
   followers.release();
 }
 
-}  // namespace
+using KeptLog = std::optional<LogKeeper::Kept>;
 
-std::optional<std::string> SavedLogs::read(const std::string& name) const {
-  try {
-    if (auto spooled = site_.spool().get(files_.log(name))) return spooled;
-    return hasMissed_ ? std::nullopt : site_.stores.blobs->get(files_.log(name));
-  } catch (const StoreError&) {
-    hasMissed_ = true;
-    return std::nullopt;
+/// What the API served. `stem` is its key without the ending.
+KeptLog servedLogIn(BlobStore& blobs, const std::string& stem) {
+  for (const bool isWhole : {true, false}) {
+    if (auto text = blobs.get(stem + (isWhole ? ".whole" : ".part"))) return LogKeeper::Kept{std::move(*text), isWhole};
   }
+  return std::nullopt;
 }
 
+void putServedLog(BlobStore& blobs, const std::string& stem, const LogKeeper::Kept& log) {
+  blobs.put(stem + (log.isWhole ? ".whole" : ".part"), log.text);
+  if (log.isWhole) blobs.remove(stem + ".part");
+}
+
+KeptLog withSpooled(KeptLog stored, KeptLog spooled, size_t share) {
+  if (!stored || !spooled || stored->isWhole) return stored ? stored : spooled;
+  const size_t limit = std::max(share, spooled->text.size());
+  return LogKeeper::Kept{endsOf(joinedLogs(std::move(stored->text), spooled->text), limit), spooled->isWhole};
+}
+
+/// So that a log which grows while it is being sent is not removed.
+std::mutex& spoolTurn() {
+  static std::mutex turn;
+  return turn;
+}
+
+}  // namespace
+
 void SavedLogs::checkAllWasFound() const {
-  if (hasMissed_) throw StoreError("saved logs could not be read");
+  if (avoidsStore_) throw StoreError("saved logs could not be read");
 }
 
 std::optional<LogKeeper::Kept> SavedLogs::find(const LogName& name) const {
-  auto served = read(name.key() + ".whole");
-  const bool isWhole = served.has_value();
-  if (!served) served = read(name.key() + ".part");
-  if (auto copy = read(name.key() + ".node")) return Kept{joinedLogs(std::move(*copy), served.value_or("")), isWhole};
-  return served ? std::optional(Kept{std::move(*served), isWhole}) : std::nullopt;
+  const std::string stem = files_.log(name.key());
+  KeptLog served;
+  try {
+    FolderBlobs spool = site_.spool();
+    served = servedLogIn(spool, stem);
+    if (avoidsStore_) return served;
+    served = withSpooled(servedLogIn(*site_.stores.blobs, stem), served, LogLimits().bytes);
+    if (auto copy = site_.stores.blobs->get(stem + ".node"))
+      return Kept{joinedLogs(std::move(*copy), served ? served->text : ""), served && served->isWhole};
+  } catch (const StoreError&) {
+    avoidsStore_ = true;
+  }
+  return served;
 }
 
 void SavedLogs::keep(const LogName& name, const Kept& log) {
-  const std::string key = files_.log(name.key() + (log.isWhole ? ".whole" : ".part"));
-  const std::string text = redactSecrets(log.text);
+  const std::string stem = files_.log(name.key());
+  const Kept redacted{redactSecrets(log.text), log.isWhole};
   try {
-    try {
-      site_.stores.blobs->put(key, text);
-      site_.spool().remove(key);
-      if (log.isWhole) site_.stores.blobs->remove(files_.log(name.key() + ".part"));
-    } catch (const StoreError&) {
-      if (site_.settings.store.s3.url.empty()) throw;
-      // Nobody could send it again.
-      site_.spool().put(key, text);
-    }
+    if (!avoidsStore_) return putServedLog(*site_.stores.blobs, stem, redacted);
+  } catch (const StoreError&) {
+    // Nobody could send it again, so it waits here.
+    avoidsStore_ = true;
+  }
+  try {
+    const std::scoped_lock turn(spoolTurn());
+    FolderBlobs spool = site_.spool();
+    putServedLog(spool, stem, redacted);
   } catch (const StoreError& error) {
     say(std::string("a log was not saved: ") + error.what());
   }
@@ -77,16 +103,25 @@ void SavedLogs::keepAgentsCopy(const LogName& name, std::string_view text) const
 
 void sendSpooledLogs(Site& site) {
   constexpr std::string_view kRunsStart = "runs/run-";
-  for (const StoredFile& file : site.spool().list("runs/")) {
+  FolderBlobs spool = site.spool();
+  for (const StoredFile& file : spool.list("runs/")) {
     const std::string run =
         urlDecoded(file.name.substr(kRunsStart.size(), file.name.find("/logs/") - kRunsStart.size()));
-    // Any other is still being written.
-    if (!file.name.ends_with(".whole") && !file.name.ends_with(".part")) continue;
-    if (const auto text = site.spool().get(file.name); text && site.store.run(run)) {
-      site.stores.blobs->put(file.name, *text);
-      site.store.stir(run, currentTime() + Site::kLull, /*isTrouble=*/false);
+    const std::string stem = file.name.substr(0, file.name.rfind('.'));
+    const KeptLog spooled = servedLogIn(spool, stem);
+    // It is still being written.
+    if (!spooled) continue;
+    if (site.store.run(run)) {
+      const KeptLog joined = withSpooled(servedLogIn(*site.stores.blobs, stem), spooled, logShareOf(site, run));
+      putServedLog(*site.stores.blobs, stem, joined.value_or(*spooled));
+      // Another replica may have judged it without this.
+      if (currentTime() - file.modified > std::chrono::seconds(5))
+        site.store.stir(run, currentTime() + Site::kLull, /*isTrouble=*/false);
     }
-    site.spool().remove(file.name);
+    const std::scoped_lock turn(spoolTurn());
+    if (spool.get(file.name) == spooled->text) spool.remove(file.name);
+    if (spool.list(file.name.substr(0, file.name.rfind('/') + 1)).empty())
+      spool.removeAll(file.name.substr(0, file.name.find("/logs/")));
   }
 }
 
@@ -98,14 +133,19 @@ size_t logShareOf(Site& site, const std::string& run) {
 }
 
 void saveLogsUntil(Site& site, const std::stop_token& stop) {
+  // It stays taken until it is saved, so after a failure it is tried again here.
+  std::optional<StoredPod> stored;
   for (uint64_t heard = 0; !stop.stop_requested();) {
-    std::optional<StoredPod> stored;
+    bool hasSaved = false;
     const bool worked = site.attempt("saving of logs", [&] {
-      stored = site.store.takeWantedLogs(currentTime());
-      if (stored) saveLogsOf(site, *stored);
-      if (stored && !stop.stop_requested()) site.store.markLogsSaved(stored->uid);
+      if (!stored) site.store.transact([&] { stored = site.store.takeWantedLogs(currentTime()); });
+      if (!stored) return;
+      saveLogsOf(site, *stored);
+      if (!stop.stop_requested()) site.store.markLogsSaved(stored->uid);
+      stored.reset();
+      hasSaved = true;
     });
-    if (!stored || !worked) site.logsWanted.wait(heard, std::chrono::seconds(10), stop);
+    if (!hasSaved) site.logsWanted.wait(heard, std::chrono::seconds(worked ? 10 : 1), stop);
   }
 }
 

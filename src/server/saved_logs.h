@@ -8,7 +8,9 @@ namespace inquest {
 /// One run's logs in the server's store, with their secrets redacted.
 class SavedLogs final : public LogKeeper {
  public:
-  SavedLogs(const Site& site, const std::string& run) : site_(site), files_(site.filesOf(run)) {}
+  /// With `isHurried` it uses only this machine's spool, and waits for no object store.
+  SavedLogs(const Site& site, const std::string& run, bool isHurried = false)
+      : site_(site), files_(site.filesOf(run)), avoidsStore_(isHurried) {}
 
   /// An agent's copy comes first, since it has what was rotated away, and then whatever the API served after it.
   std::optional<Kept> find(const LogName& name) const override;
@@ -18,11 +20,10 @@ class SavedLogs final : public LogKeeper {
   void checkAllWasFound() const;
 
  private:
-  std::optional<std::string> read(const std::string& name) const;
-
   const Site& site_;
   RunFiles files_;
-  mutable std::atomic<bool> hasMissed_ = false;
+  /// Also after it has failed, since what is kept then could not be joined to what it has.
+  mutable std::atomic<bool> avoidsStore_;
 };
 
 /// What one log of the run may take of its quota.

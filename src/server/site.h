@@ -54,7 +54,7 @@ class Site {
   }
 
   RunFiles filesOf(const std::string& run) const { return {*stores.blobs, run}; }
-  /// Logs that the object store could not take yet.
+  /// Logs that the store has yet to take.
   FolderBlobs spool() const { return FolderBlobs(serverFolder(settings.stateDir) + "/unsent"); }
   uint64_t runQuota() const { return static_cast<uint64_t>(settings.serve.runMegabytes) << 20U; }
   /// When a run that shows no trouble is looked at again.

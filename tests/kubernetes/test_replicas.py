@@ -21,7 +21,7 @@ def replicas_of(retrier, engines, folder):
     for name in "ab":
         retrier.folder = folder / name
         retrier.folder.mkdir()
-        yield retrier.server(serve={"interval": "1s"}, **settings)
+        yield retrier.server(serve={"interval": "1s", "settle": "10s"}, **settings)
 
 
 def test_a_frozen_leader_a_killed_one_and_a_crash_of_postgresql_repeat_no_action(kube, space, engines, tmp_path):
@@ -65,10 +65,12 @@ def test_a_frozen_leader_a_killed_one_and_a_crash_of_postgresql_repeat_no_action
             "taint_device",
             "verify",
         ]
-        fleet = wait_for(lambda: (found := other.call("/api/v1/fleet")[1])["totals"]["attempts"] == 2 and found)
+        counted = {"attempts": 2, "device_failures": 1, "attempts_without_gpu_count": 0}
+        fleet = wait_for(
+            lambda: counted.items() <= (found := other.call("/api/v1/fleet")[1])["totals"].items() and found
+        )
     assert sorted(asked) == ["CREATE DeviceTaintRule", "CREATE Job", "UPDATE Job"]
     assert [(held["node"], held["device"]) for held in fleet["held"]] == [("gpu-node-1", lost)]
-    assert (fleet["totals"]["device_failures"], fleet["totals"]["attempts_without_gpu_count"]) == (1, 0)
     assert [fleet[f"time_to_{what}"]["count"] for what in ("detect", "recover")] == [1, 1]
     assert [row["name"] for row in fleet["lost"]["by_team"]] == [space.name]
     assert retrier("report")["held"] == fleet["held"]

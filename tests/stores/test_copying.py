@@ -73,6 +73,8 @@ def test_backups_of_running_servers_restore_on_any_back_end_paused(filled, postg
             replica(tmp_path / "other", both), "restore", tmp_path / "first", by=refusal
         )
         store(shared, "backup", tmp_path / "second")
+    reused = replica(tmp_path / "other", sharing(postgres) | {"s3": both["s3"]})
+    assert "files of other records" in store(reused, "restore", tmp_path / "first", by=refusal)
     assert "no store at" in store(embedded, "restore", tmp_path / "absent", by=refusal)
     store(embedded, "restore", tmp_path / "second")
     with embedded:

@@ -121,10 +121,13 @@ def test_the_object_store_is_lost_for_a_while(pair, s3, tmp_path):
     leader, follower = pair
     stream = Stream(*pair)
     stream.send(20)
+    rank_of_job = start_of_part("slurm-lab-7", scheduler="slurm", job="7", user="ann")
+    leader.call("/api/v1/parts/part-2/events.jsonl?offset=0", RECORDER, "PUT", rank_of_job)
     wait_for(lambda: metric(leader, "staged_bytes") == 0)
     s3.kill()
     try:
         stream.send(20)
+        assert follower.call("/api/v1/parts/part-3/events.jsonl?offset=0", RECORDER, "PUT", rank_of_job)[0] == 200
         assert follower.call("/api/v1/nodes/n1/reports/1", NODE, "PUT", node_report())[0] == 503
         Recorded(tmp_path, **follower.client(RECORDER)).shell(FAILING, "--name", "meanwhile")
         wait_for(lambda: metric(leader, 'part_up{part="moving of recordings"}') == 0)

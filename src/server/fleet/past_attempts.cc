@@ -89,8 +89,9 @@ void addGpusOfPods(Site& site, const std::vector<StoredPod>& pods, PastAttempt& 
   int64_t count = 0;
   for (const StoredPod& stored : pods) {
     const auto start = instantAt(stored.pod, "status.startTime");
-    const bool wasThere =
-        start && *start <= attempt.end && endOfPod(stored.pod).value_or(Instant::max()) > attempt.start;
+    // Times are whole seconds. A pod that ended as a longer attempt began was of the one before.
+    const Instant end = endOfPod(stored.pod).value_or(Instant::max());
+    const bool wasThere = start && *start <= attempt.end && (end > attempt.start || end == attempt.end);
     if (wasThere && std::ranges::count(attempt.nodes, nodeOfPod(stored.pod)) > 0) count += countGpusOfPod(site, stored);
   }
   if (count > 0) attempt.gpus = count;
@@ -147,7 +148,12 @@ void addPrecedentsOf(Site& site, const RunRecord& run, Investigation& found) {
   PastAttempt* failure = takeReport(attempts, run, reportAsJson(found.reports.front()));
   if (failure == nullptr) return;
   addNames(*failure, site.store.run(run.id).value_or(run));
-  addPrecedents(found, precedentsOf(*failure, site.attempts.failuresAkinTo(*failure, kPrecedentsWindow)));
+  std::vector<PastAttempt> past = site.attempts.failuresAkinTo(*failure, kPrecedentsWindow);
+  // Its own attempts may still be under the accounting's name for its recipe.
+  for (PastAttempt& other : past) {
+    if (other.run == run.id) other.recipe = failure->recipe;
+  }
+  addPrecedents(found, precedentsOf(*failure, past));
 }
 
 }  // namespace inquest

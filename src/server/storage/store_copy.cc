@@ -61,6 +61,9 @@ class StoreCopy {
         last = textAt(row, "id");
         const bool isOwn = textAt(row, "sender").empty();
         if (isOwn ? ofOwn : ofSent) copyPart(last, isOwn ? textAt(row, "folder") : from_.parts->folderOf(last));
+        // A running server may have given its series away since the records were read.
+        if (const auto now = RecordStore(*from_.database).part(last); now && now->hasMovedSeries)
+          target_.settleSeries(*now, currentTime());
       }
       to_.parts->settle(-std::chrono::hours(1), {});
       from_.parts->trimCache(0, Instant::max());
@@ -158,6 +161,8 @@ JsonObject copyWhole(const Stores& from, const Settings& target, bool pauses) {
   const Stores to(target);
   requireNoLeader(to);
   StoreCopy copy(from, to);
+  if (copy.target().cursor(kCopyingCursor).empty() && !copy.targetIsUsed() && !to.blobs->list("runs/").empty())
+    throw StoreError("the store to copy into has the files of other records; name an empty folder or s3.prefix");
   // First, since a file is written before the record that names it.
   copy.copyRecords(/*withPieces=*/false);
   copy.copyBlobs();
