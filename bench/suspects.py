@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Score `inquest suspects` on simulated fleets, beside counting failures, and time it. Exits 1 if a target is missed.
 
-The method's constants were chosen on seeds below 1000.
+The method's constants were chosen on seeds below 2000.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-FIRST_SEED = 1001
+FIRST_SEED = 2001
 
 
 @dataclass(frozen=True)

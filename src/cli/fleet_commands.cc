@@ -29,7 +29,9 @@ Result<std::string> sourceOf(const FleetOptions& options, const Settings& settin
   if (!options.source.empty())
     return failure(fmt::format("--source: unknown source '{}'; use server, sacct or local", options.source));
   if (!settings.server.url.empty()) return "server";
-  return slurmFor(settings).isInstalled() ? "sacct" : "local";
+  // Its commands can be installed where no Slurm is.
+  const SlurmClient slurm(settings, std::chrono::seconds(5));
+  return slurm.isInstalled() && slurm.run({"scontrol", "ping"}) ? "sacct" : "local";
 }
 
 Result<Past> pastFor(const FleetOptions& options, const Settings& settings, const std::string& usualSince) {

@@ -7,7 +7,6 @@
 namespace inquest {
 namespace {
 
-constexpr double kFalseDiscoveryRate = 0.05;
 /// An e-value of 20.
 constexpr double kLeadEvidence = 3;
 constexpr size_t kOnsets = 6;
@@ -64,7 +63,8 @@ double weightOfNaming(bool isNamed, size_t named, size_t all) {
 
 class OffenderSearch {
  public:
-  OffenderSearch(HazardModel& model, Unit unit) : model_(model), trials_(model.trials()), unit_(unit) {
+  OffenderSearch(HazardModel& model, Unit unit, double falseDiscoveryRate)
+      : model_(model), trials_(model.trials()), unit_(unit), falseDiscoveryRate_(falseDiscoveryRate) {
     for (size_t index = 0; index < trials_.size(); ++index)
       unit == Unit::kNode ? addNodesOf(index) : addDevicesOf(index);
   }
@@ -132,7 +132,7 @@ class OffenderSearch {
       for (size_t flaw = 0; flaw < kFlaws.size(); ++flaw)
         gain.at(flaw) += std::log1p(hazardOf(kFlaws.at(flaw), turn) / trial.hazard);
     }
-    double best = -INFINITY;
+    double best = -std::numeric_limits<double>::infinity();
     double sumOverBest = 0;
     for (size_t onset = kOnsets; onset-- > 0;) {
       for (size_t index = 0; index < kFlaws.size(); ++index) {
@@ -164,7 +164,7 @@ class OffenderSearch {
   bool convictAmong(std::vector<Candidate*>& leads) {
     const size_t before = found_.size();
     const auto threshold = [&] {
-      return std::log(static_cast<double>(candidates_.size()) / kFalseDiscoveryRate /
+      return std::log(static_cast<double>(candidates_.size()) / falseDiscoveryRate_ /
                       static_cast<double>(found_.size() + 1));
     };
     while (!leads.empty() && std::ranges::max(leads, {}, &Candidate::evidence)->evidence >= threshold())
@@ -220,6 +220,7 @@ class OffenderSearch {
   HazardModel& model_;
   const std::vector<HazardModel::Trial>& trials_;
   Unit unit_;
+  double falseDiscoveryRate_;
   std::unordered_map<std::string_view, size_t> numbers_;
   std::vector<Candidate> candidates_;
   std::vector<Offender> found_;
@@ -227,6 +228,8 @@ class OffenderSearch {
 
 }  // namespace
 
-std::vector<Offender> findOffenders(HazardModel& model, Unit unit) { return OffenderSearch(model, unit).run(); }
+std::vector<Offender> findOffenders(HazardModel& model, Unit unit, double falseDiscoveryRate) {
+  return OffenderSearch(model, unit, falseDiscoveryRate).run();
+}
 
 }  // namespace inquest

@@ -26,6 +26,6 @@ struct Offender {
 enum class Unit : uint8_t { kNode, kDevice };
 
 /// Those that pass, and weaker leads. It leaves the model fitted with the former in it.
-std::vector<Offender> findOffenders(HazardModel& model, Unit unit);
+std::vector<Offender> findOffenders(HazardModel& model, Unit unit, double falseDiscoveryRate);
 
 }  // namespace inquest

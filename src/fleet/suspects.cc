@@ -53,9 +53,9 @@ JsonArray badDrivers(const HazardModel& model, const AttemptCounts& counts) {
 }
 
 /// A device that cannot be told from the others of its node adds nothing to what is said of the node.
-std::vector<Offender> deviceOffenders(std::span<const PastAttempt> attempts) {
+std::vector<Offender> deviceOffenders(std::span<const PastAttempt> attempts, double falseDiscoveryRate) {
   HazardModel model(attempts);
-  std::vector<Offender> devices = findOffenders(model, Unit::kDevice);
+  std::vector<Offender> devices = findOffenders(model, Unit::kDevice, falseDiscoveryRate);
   std::erase_if(devices, [](const Offender& one) { return !one.rivals.empty(); });
   return devices;
 }
@@ -63,15 +63,19 @@ std::vector<Offender> deviceOffenders(std::span<const PastAttempt> attempts) {
 }  // namespace
 
 JsonObject findSuspects(std::span<const PastAttempt> attempts, std::string_view source) {
-  const AttemptCounts counts(attempts);
-  HazardModel model(attempts);
-  std::vector<Offender> offenders = findOffenders(model, Unit::kNode);
-  if (counts.distinct(Facet::kDevice) > 0) std::ranges::move(deviceOffenders(attempts), std::back_inserter(offenders));
-  std::ranges::stable_sort(offenders, std::ranges::greater(), &Offender::addedFailures);
-
   const auto failures = std::ranges::count_if(attempts, &PastAttempt::failed);
   const auto read = std::ranges::count_if(attempts, [](const PastAttempt& one) { return one.failed() && one.symptom; });
-  const bool isTooSmall = 2 * read < failures && counts.distinct(Facet::kNode) < kFewestNodesForOutcomesAlone;
+  const bool hasOnlyOutcomes = 2 * read < failures;
+  // Outcomes alone say so little that a few more false alarms are the price of finding a third of the lemons.
+  const double falseDiscoveryRate = hasOnlyOutcomes ? 0.1 : 0.05;
+  const AttemptCounts counts(attempts);
+  HazardModel model(attempts);
+  std::vector<Offender> offenders = findOffenders(model, Unit::kNode, falseDiscoveryRate);
+  if (counts.distinct(Facet::kDevice) > 0)
+    std::ranges::move(deviceOffenders(attempts, falseDiscoveryRate), std::back_inserter(offenders));
+  std::ranges::stable_sort(offenders, std::ranges::greater(), &Offender::addedFailures);
+
+  const bool isTooSmall = hasOnlyOutcomes && counts.distinct(Facet::kNode) < kFewestNodesForOutcomesAlone;
   JsonArray notes;
   if (isTooSmall)
     notes.emplace_back(

@@ -83,7 +83,10 @@ void SavedLogs::keep(const LogName& name, const Kept& log) {
   const std::string stem = files_.log(name.key());
   const Kept redacted{redactSecrets(log.text), log.isWhole};
   try {
-    if (!avoidsStore_) return putServedLog(*site_.stores.blobs, stem, redacted);
+    if (!avoidsStore_) {
+      putServedLog(*site_.stores.blobs, stem, redacted);
+      return;
+    }
   } catch (const StoreError&) {
     // Nobody could send it again, so it waits here.
     avoidsStore_ = true;

@@ -1,11 +1,13 @@
 """Two replicas on PostgreSQL and S3 act on one cluster."""
 
+import json
 import queue
 import signal
 
 import pytest
 from fake_node import wait_for
 from kube_remedies import Retrier, check_recovered, intercepting, lose_gpu
+from program import run
 from replicas import engine, leader_among, metric, sharing
 from testbed.engines import ObjectStore, Postgres
 
@@ -73,7 +75,14 @@ def test_a_frozen_leader_a_killed_one_and_a_crash_of_postgresql_repeat_no_action
     assert [(held["node"], held["device"]) for held in fleet["held"]] == [("gpu-node-1", lost)]
     assert [fleet[f"time_to_{what}"]["count"] for what in ("detect", "recover")] == [1, 1]
     assert [row["name"] for row in fleet["lost"]["by_team"]] == [space.name]
-    assert retrier("report")["held"] == fleet["held"]
+    assert (
+        json.loads(
+            run(
+                "report", "--format=json", env={"KUBECONFIG": retrier.config, "INQUEST_STATE_DIR": str(tmp_path)}
+            ).stdout
+        )["held"]
+        == fleet["held"]
+    )
 
 
 def test_the_log_of_a_pod_that_is_deleted_while_the_object_store_is_away_is_kept(space, engines, tmp_path):

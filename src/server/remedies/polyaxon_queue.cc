@@ -47,8 +47,10 @@ void queueForPolyaxon(Site& site, const Incident& failure) {
   const std::string target = pods.empty() ? "" : polyaxonTargetOf(pods.front().pod);
   if (target.empty()) return;
   changeAttachments(site, [&](JsonObject& runs) {
-    if (runs.size() >= kMostWaiting && !runs.contains(failure.run))
-      return say("too many runs wait for Polyaxon, so nothing is attached to " + target);
+    if (runs.size() >= kMostWaiting && !runs.contains(failure.run)) {
+      say("too many runs wait for Polyaxon, so nothing is attached to " + target);
+      return;
+    }
     runs[failure.run] = JsonObject{{"target", target},
                                    {"namespace", failure.space},
                                    {"revision", failure.revision},

@@ -89,12 +89,19 @@ void Remediator::decide(Incident& incident) {
   // A server that only observes has no right to a dry run, and one that acts makes it before each step.
   if (mode == PolicyMode::kPropose) previewPlan(plan, acting);
   const StepOutcome standing = standingOf(plan);
-  if (standing.result == StepResult::kDone)
-    return settleIn(incident, IncidentState::kClosed, "it has been done already");
-  if (standing.result == StepResult::kRefused) return settleIn(incident, IncidentState::kRefused, standing.detail);
+  if (standing.result == StepResult::kDone) {
+    settleIn(incident, IncidentState::kClosed, "it has been done already");
+    return;
+  }
+  if (standing.result == StepResult::kRefused) {
+    settleIn(incident, IncidentState::kRefused, standing.detail);
+    return;
+  }
   if (holdsBack(incident, mode)) return;
-  if (const std::string who = pausedBy(site_); !who.empty())
-    return settleIn(incident, IncidentState::kWaiting, who + " has paused all acting");
+  if (const std::string who = pausedBy(site_); !who.empty()) {
+    settleIn(incident, IncidentState::kWaiting, who + " has paused all acting");
+    return;
+  }
   const std::string limit = isOfRun(incident) && incident.approver.empty() ? hourlyLimitAgainst(incident) : "";
   settleIn(incident, limit.empty() ? IncidentState::kActing : IncidentState::kRefused, limit);
 }
