@@ -79,6 +79,9 @@ class Replica:
                         raise RuntimeError(said)
                     time.sleep(0.1)
                 yield server.pid
+            except OSError:
+                print((self.folder / "log").read_text(), file=sys.stderr)
+                raise
             finally:
                 server.terminate()
 

@@ -70,6 +70,7 @@ def test_a_file_as_people_save_it_gives_the_same_answer(fleet):
         backwards,
         lines * 2,
         lines.rstrip(),
+        lines.replace(b"}", b', "team": NaN, "gpus": NaN}'),
     ):
         assert answer("suspects", "--attempts", "-", stdin=form) == clean
 
@@ -103,6 +104,7 @@ def test_one_gpu_of_a_node_is_told_from_the_others():
 def test_bad_input_is_named():
     for lines, why in (
         (lines_of({}) + b"[1]", "line 2: expected one JSON object"),
+        (lines_of({})[:-9], "line 1: it is not JSON"),
         (lines_of({"outcome": "crashed"}), "line 1: outcome must be one of"),
         (lines_of({"end": "2020-01-01T00:00:00Z"}), "no earlier than start"),
         (lines_of({"nodes": "n1"}), "nodes must be a list"),

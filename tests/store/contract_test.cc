@@ -9,6 +9,7 @@
 #include "os/small_files.h"
 #include "readers/document.h"
 #include "server/site.h"
+#include "store/lease.h"
 
 namespace inquest {
 namespace {
@@ -160,6 +161,25 @@ TEST_F(StoreContract, TransactionsAreWholeAndTakeTurns) {
   }
   EXPECT_EQ(store.cursor("count"), std::string(12, 'x'));
   EXPECT_GT(site.stores.database->bytes(), 0);
+}
+
+TEST_F(StoreContract, OnlyTheLeaderOfTheTermChangesAnything) {
+  EXPECT_NO_THROW(site.checkLead());
+  // An embedded store has one server.
+  if (!site.stores.database->isShared()) return;
+  Lease one(loaded.settings.store, "one");
+  Lease other(loaded.settings.store, "other");
+  const int64_t term = one.take().value_or(0);
+  Site leading(loaded, nullptr, term);
+  leading.store.setCursor("by", "one");
+  EXPECT_EQ(other.take(), std::nullopt);
+  one.giveUp(term);
+  EXPECT_THROW(leading.checkLead(), StoreError);
+  EXPECT_EQ(other.take(), term + 1);
+  EXPECT_FALSE(one.renew(term));
+  EXPECT_THROW(leading.store.setCursor("by", "a stale leader"), StoreError);
+  EXPECT_THROW(leading.incidents.note({.time = start, .action = "drain"}), StoreError);
+  EXPECT_EQ(store.cursor("by"), "one");
 }
 
 TEST_F(StoreContract, IncidentsAndTheJournal) {

@@ -1,6 +1,7 @@
 #include "readers/attempts/attempt_lines.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "base/text.h"
 #include "readers/recorded/usage_document.h"
@@ -92,6 +93,15 @@ PastAttempt attemptOfFields(const Json& json) {
   return attempt;
 }
 
+/// Python writes a table's missing values as NaN.
+Json parseAttemptLine(std::string_view line) {
+  static const RE2 missing(R"((":\s*)NaN(\s*[,}]))");
+  if (Json json = parseJson(line); !json.is_null()) return json;
+  std::string mended(line);
+  RE2::GlobalReplace(&mended, missing, R"(\1null\2)");
+  return parseJson(mended);
+}
+
 }  // namespace
 
 JsonObject pastAttemptAsJson(const PastAttempt& attempt) {
@@ -163,7 +173,8 @@ Result<std::vector<PastAttempt>> readAttemptLines(ByteStream& text) {
       start = end + 1;
       ++number;
       if (line.empty()) continue;
-      auto attempt = pastAttemptOf(parseJson(line));
+      const Json json = parseAttemptLine(line);
+      auto attempt = json.is_null() ? failure("it is not JSON") : pastAttemptOf(json);
       if (!attempt) return failure(fmt::format("line {}: {}", number, attempt.error().message));
       attempts.push_back(std::move(*attempt));
     }

@@ -81,7 +81,8 @@ Json cellOf(const PGresult* result, int row, int column) {
   const std::string_view bytes(pq().PQgetvalue(result, row, column),
                                static_cast<size_t>(pq().PQgetlength(result, row, column)));
   const Oid type = pq().PQftype(result, column);
-  if (pq().PQfformat(result, column) == 0 || (type != kBigIntegerType && type != kIntegerType)) return Json(bytes);
+  if (pq().PQfformat(result, column) == 0 || (type != kBigIntegerType && type != kIntegerType))
+    return boost::json::string(bytes);
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast)
   const auto* digits = reinterpret_cast<const unsigned char*>(bytes.data());
   return type == kBigIntegerType ? boost::endian::load_big_s64(digits) : int64_t{boost::endian::load_big_s32(digits)};
