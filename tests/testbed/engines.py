@@ -121,11 +121,32 @@ class ObjectStore(Engine):
 
     def answers(self) -> bool:
         with contextlib.suppress(OSError):
-            # Writing through the filer makes the bucket, and shows that a volume is up.
+            # Writing through the filer makes the bucket.
             DIRECT.open(
                 urllib.request.Request(f"{self.filer}/buckets/evidence/up", b"x" * 4096, method="PUT"), timeout=5
             )
-            return bool(DIRECT.open(f"{self.settings['url']}/healthz", timeout=5))
+            # The gateway listens for some seconds before it can store anything.
+            keys = f"{self.settings['access_key']}:{self.settings['secret_key']}"
+            signing = [
+                "--aws-sigv4",
+                "aws:amz:us-east-1:s3",
+                "-H",
+                "x-amz-content-sha256: UNSIGNED-PAYLOAD",
+                "-u",
+                keys,
+            ]
+            command = [
+                "curl",
+                "-sf",
+                "--noproxy",
+                "*",
+                "-m2",
+                *signing,
+                "-XPUT",
+                "-dx",
+                f"{self.settings['url']}/evidence/up",
+            ]
+            return subprocess.run(command).returncode == 0
         return False
 
 
