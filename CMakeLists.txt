@@ -4,7 +4,8 @@ project(inquest VERSION 0.1.0 LANGUAGES CXX)
 option(INQUEST_TESTS "Build the unit tests" OFF)
 option(INQUEST_DASHBOARD "Build the dashboard, which needs Node.js, npm and its registry" ON)
 option(INQUEST_STATIC "Link libraries statically where the system has them so, for a faster start" ON)
-option(INQUEST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(INQUEST_PORTABLE "Need only the C library at run time; scripts/package sets it, with its toolchain" OFF)
+set(INQUEST_SANITIZE "" CACHE STRING "With clang: address (with undefined behaviour and the fuzzer) or thread")
 set(INQUEST_PREBUILT "" CACHE FILEPATH "Install this program, and compile nothing")
 
 # In a wheel the program is itself the `inquest` command, with no Python started before it.

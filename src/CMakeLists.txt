@@ -12,6 +12,12 @@ function(add_folder name)
   endforeach()
   target_include_directories(inquest_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(inquest_${name} PUBLIC ${ARGN})
+  if(precompiles_headers AND name STREQUAL base)
+    target_precompile_headers(inquest_base PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <ranges> <set>
+                              <thread> <boost/json.hpp> <fmt/format.h> <fmt/ranges.h> <tl/expected.hpp>)
+  elseif(precompiles_headers)
+    target_precompile_headers(inquest_${name} REUSE_FROM inquest_base)
+  endif()
 endfunction()
 
 add_folder(base time_libraries Boost::json fmt::fmt tl::expected Threads::Threads)

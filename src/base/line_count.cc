@@ -1,8 +1,10 @@
 #include "base/line_count.h"
 
+#include "base/vectorized.h"
+
 namespace inquest {
 
-__attribute__((target_clones("default", "avx2"))) uint32_t countLineFeeds(std::string_view text) {
+INQUEST_VECTORIZED uint32_t countLineFeeds(std::string_view text) {
   constexpr size_t kChunk = 224;  // few enough for a count in one byte, which vectorises well
   uint32_t total = 0;
   for (size_t start = 0; start < text.size(); start += kChunk) {

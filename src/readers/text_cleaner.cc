@@ -69,7 +69,7 @@ void dropTerminalNoise(std::string& block) {
 }
 
 /// One pass that the compiler turns into vector instructions, since nearly every block is clean.
-__attribute__((target_clones("default", "avx2"))) bool hasTerminalNoise(std::string_view block) {
+INQUEST_VECTORIZED bool hasTerminalNoise(std::string_view block) {
   uint8_t found = 0;
   for (size_t index = 0; index + 1 < block.size(); ++index) {
     const auto byte = static_cast<uint8_t>(block[index]);
