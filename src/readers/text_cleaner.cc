@@ -9,6 +9,7 @@
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/time.h"
+#include "base/vectorized.h"
 
 namespace inquest {
 namespace {
