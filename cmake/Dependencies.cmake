@@ -3,6 +3,7 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+set(format_library fmt::fmt)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 # Only their headers: protozero has no more, and libcurl, OpenSSL and libpq are loaded on first use.

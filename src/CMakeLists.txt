@@ -20,7 +20,7 @@ function(add_folder name)
   endif()
 endfunction()
 
-add_folder(base time_libraries Boost::json fmt::fmt tl::expected Threads::Threads)
+add_folder(base time_libraries Boost::json ${format_library} tl::expected Threads::Threads)
 add_folder(model inquest_base)
 add_folder(rules inquest_model pattern_libraries yaml_libraries)
 add_folder(redact inquest_model pattern_libraries)

@@ -1,0 +1,1 @@
+"""Builds the packages. scripts/package installs its tools and runs it."""
