@@ -3,4 +3,4 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [accounts.yaml, roles.yaml, server.yaml, agent.yaml]
 images:
-  - {name: inquest, newName: inquest, newTag: 0.1.0}
+  - {name: inquest, newName: localhost/inquest, newTag: 0.1.0}
