@@ -99,7 +99,7 @@ class Replica:
             "time": now,
             "files": [{"source": "snapshot.json", "text": json.dumps({"fill": "x" * 20_000})}],
         }
-        body = json.dumps({"schema": "inquest.node-report/v1", "look": look, "state": {"time": now}})
+        body = json.dumps({"schema": "inquest.node_report/v1", "look": look, "state": {"time": now}})
         self.call(f"/api/v1/nodes/{node}/reports/{time.time_ns()}", f"the-token-of-{node}", body.encode())
 
     def record(self) -> str:

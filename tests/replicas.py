@@ -79,4 +79,4 @@ def start_of_part(run, **fields):
 def node_report(node="n1"):
     files = [{"source": "snapshot.json", "text": json.dumps({"schema": "inquest.snapshot/v1"})}]
     look = {"schema": "inquest.evidence/v1", "node": node, "time": now(), "files": files}
-    return {"schema": "inquest.node-report/v1", "look": look, "state": {"time": now()}}
+    return {"schema": "inquest.node_report/v1", "look": look, "state": {"time": now()}}

@@ -32,7 +32,7 @@ Result<Output> runRuns(const CommonOptions& common, const RunsOptions& options) 
       .map([&](const JsonArray& runs) {
         if (common.wantsJson())
           return Output{formatJson(
-              JsonObject{{"schema", asksServer ? "inquest.recorded-runs/v1" : "inquest.runs/v1"}, {"runs", runs}})};
+              JsonObject{{"schema", asksServer ? "inquest.recorded_runs/v1" : "inquest.runs/v1"}, {"runs", runs}})};
         if (!runs.empty()) return Output{(asksServer ? recordedRunsAsText : runsAsText)(runs, common.style)};
         return Output{asksServer ? "No runs that you may see in that time; --since looks further back.\n"
                                  : "No jobs or recorded runs fit; --since looks further back, and `inquest run -- "

@@ -9,7 +9,7 @@
 namespace inquest {
 
 std::string runsAsText(const JsonArray& runs, TextStyle style);
-/// The rows of inquest.recorded-runs/v1.
+/// The rows of inquest.recorded_runs/v1.
 std::string recordedRunsAsText(const JsonArray& runs, TextStyle style);
 
 }  // namespace inquest

@@ -74,7 +74,7 @@ HttpReply Routes::ofRun(const HttpCall& call, const Caller& caller, Path path) {
   auto run = runFor(caller, path[0]);
   if (!run) return run.error();
   if (path.size() == 1) {
-    JsonObject body{{"schema", "inquest.recorded-run/v1"}};
+    JsonObject body{{"schema", "inquest.recorded_run/v1"}};
     for (const auto& field : recordAsJson(site_, *run)) body.insert(field);
     return jsonReply(body);
   }

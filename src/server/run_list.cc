@@ -92,7 +92,7 @@ HttpReply listRunsFor(Site& site, Access& access, const Caller& caller, const Qu
     query->belowNumber = query->leastNumber;
     if (currentTime() > deadline) break;
   }
-  return jsonReply(JsonObject{{"schema", "inquest.recorded-runs/v1"},
+  return jsonReply(JsonObject{{"schema", "inquest.recorded_runs/v1"},
                               {"runs", std::move(runs)},
                               {"next", mayBeMore() ? Json(std::to_string(query->belowNumber)) : Json()}});
 }

@@ -33,6 +33,6 @@ class Outbox {
   std::string folder_;
 };
 
-constexpr std::string_view kNodeReportSchema = "inquest.node-report/v1";
+constexpr std::string_view kNodeReportSchema = "inquest.node_report/v1";
 
 }  // namespace inquest

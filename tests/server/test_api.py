@@ -13,7 +13,7 @@ from served import OPENAPI, READER, Server, make_certificate
 
 AGENT = "the-token-of-node-one"
 TOKENS = [{"token": READER}, {"token": AGENT, "scope": "report", "node": "n1"}]
-REPORT = {"schema": "inquest.node-report/v1", "allocation": {"uid": "u", "device_ids": ["GPU-1"]}}
+REPORT = {"schema": "inquest.node_report/v1", "allocation": {"uid": "u", "device_ids": ["GPU-1"]}}
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_bad_requests_are_refused_with_their_cause(server):
         status, body = server.call(f"/api/v1/runs?{query}")
         assert status == 400 and why in body["error"]
     assert server.runs(name="'; DROP TABLE runs; --") == server.runs() == []
-    for body in (b"[" * 100000, {"schema": "inquest.node-report/v2"}, {"schema": REPORT["schema"]}):
+    for body in (b"[" * 100000, {"schema": "inquest.node_report/v2"}, {"schema": REPORT["schema"]}):
         assert server.call("/api/v1/nodes/n1/reports/1", AGENT, "PUT", body)[0] == 400
     assert server.call("/api/v1/nodes/n1/reports/..%2Fx", AGENT, "PUT", REPORT)[0] == 400
     assert server.call("/api/v1/nodes/n1/reports/1", AGENT, "PUT", b" " * (21 << 20))[0] == 413

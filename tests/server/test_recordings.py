@@ -148,7 +148,7 @@ def test_a_part_is_appended_to_once_and_by_its_sender_alone(server):
     assert put(server, "part-1", ANN, b"x", "series.data")[0] == 404
     assert put(server, "part-1", ANN, b"not json\n")[0] == 400
     assert put(server, "part-1", ANN, first)[1] == {
-        "schema": "inquest.part-receipt/v1",
+        "schema": "inquest.part_receipt/v1",
         "run": "shared",
         "size": len(first),
     }

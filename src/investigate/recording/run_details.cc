@@ -69,7 +69,7 @@ JsonObject detailsOf(const Json& document, const Json& report, std::span<const R
     facts["driver_version"] = valueAt(devices.front(), "device.driver_version");
   const auto record = std::ranges::find_if(
       logs, [](const RunLog& log) { return log.text && baseName(log.source) == "scontrol-job.txt"; });
-  JsonObject details{{"schema", "inquest.run-details/v1"},
+  JsonObject details{{"schema", "inquest.run_details/v1"},
                      {"run", rowOf(document, report)},
                      {"facts", facts},
                      {"spec", record == logs.end() ? Json() : Json(*record->text)}};

@@ -51,7 +51,7 @@ class QueryNumbers {
 };
 
 HttpReply logPage(std::span<const ShownLine> lines, std::optional<uint64_t> focus, std::optional<LinePlace> next) {
-  return packedReply(JsonObject{{"schema", "inquest.log-lines/v1"},
+  return packedReply(JsonObject{{"schema", "inquest.log_lines/v1"},
                                 {"lines", linesAsJson(lines, /*redacts=*/true)},
                                 {"focus", orNull(focus)},
                                 {"next", next ? Json(fmt::format("{}:{}", next->log, next->line)) : Json()}});

@@ -41,7 +41,7 @@ class IncidentCall {
   HttpReply journal() {
     if (auto refused = refuseOtherParameters(query_, {"after", "limit"})) return *refused;
     const auto fetch = [&](int64_t below, size_t count) { return site_.incidents.journal({}, {}, below, count); };
-    return page("inquest.entries/v1", "entries", fetch, [&](const NumberedEntry& numbered) {
+    return page("inquest.journal_entries/v1", "entries", fetch, [&](const NumberedEntry& numbered) {
       return maySeeEntriesOf(numbered.entry.incident).map([&](bool isAllowed) {
         return isAllowed ? Json(journalEntryJson(numbered.entry)) : Json();
       });

@@ -78,7 +78,7 @@ class StoreCopy {
           target_.setCursor(kCopyingCursor, {});
         },
         /*isDurable=*/true);
-    return {{"schema", "inquest.store-copy/v1"},
+    return {{"schema", "inquest.store_copy/v1"},
             {"runs", countOf(to_.database->run("SELECT count(*) AS count FROM runs"))},
             {"files", files_},
             {"bytes", bytes_}};

@@ -4,7 +4,7 @@
 #include "base/result.h"
 #include "model/settings.h"
 
-// Each leaves its source as it is, may be run again if it was cut short, and gives inquest.store-copy/v1.
+// Each leaves its source as it is, may be run again if it was cut short, and gives inquest.store_copy/v1.
 namespace inquest {
 
 /// From the server's own folder to the engines that the settings name. No server may be running.
