@@ -7,12 +7,16 @@ option(INQUEST_STATIC "Link libraries statically where the system has them so, f
 option(INQUEST_PORTABLE "Need only the C library at run time; scripts/package sets it, with its toolchain" OFF)
 set(INQUEST_SANITIZE "" CACHE STRING "With clang: address (with undefined behaviour and the fuzzer) or thread")
 set(INQUEST_PREBUILT "" CACHE FILEPATH "Install this program, and compile nothing")
+set(INQUEST_NOTICES "" CACHE FILEPATH "In a wheel, the licence notices that go with that program")
 
 # In a wheel the program is itself the `inquest` command, with no Python started before it.
 if(SKBUILD)
   set(program_folder ${SKBUILD_SCRIPTS_DIR})
+  install(FILES ${INQUEST_NOTICES} DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
 else()
   set(program_folder bin)
+  file(CREATE_LINK inquest ${PROJECT_BINARY_DIR}/kubectl-inquest SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/kubectl-inquest DESTINATION bin)
 endif()
 if(INQUEST_PREBUILT)
   add_custom_target(inquest)

@@ -25,8 +25,9 @@ LINKED = {
     "nettle-dev": "Nettle",
     "zlib1g-dev": "zlib",
 }
-# Headers of what is loaded at run time, and files that CMake's package descriptions insist on.
-ALSO_NEEDED = ["libboost-json1.81-dev", "libcurl4-openssl-dev", "libpq-dev", "libssl-dev", "libfmt9"]
+# Headers of what is loaded at run time, files that CMake's package descriptions insist on, and licences.
+ALSO_NEEDED = ["libboost-json1.81-dev", "libboost-container1.81-dev", "libboost-system1.81-dev"]
+ALSO_NEEDED += ["libcurl4-openssl-dev", "libpq-dev", "libssl-dev", "libfmt9", "libre2-9", "libbz2-1.0", "base-files"]
 PARTS_OF_GLIBC = re.compile(r"(libc|libm|libdl|libpthread|librt|libutil|ld-linux[-\w]*)\.so\.\d")
 
 
