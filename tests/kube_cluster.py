@@ -8,14 +8,16 @@ import itertools
 import json
 import os
 import re
+import shutil
 import ssl
 import subprocess
+import tempfile
 import time
 import urllib.error
 import urllib.request
 from pathlib import Path
 
-from fake_node import wait_for
+from fake_node import require, wait_for
 from program import ROOT, diagnose, run
 
 TOOLS = Path(os.environ.get("K8S_TESTBED_TOOLS", "/var/tmp/k8s-testbed-tools"))
@@ -29,6 +31,13 @@ TRAINER = """trap 'echo "received SIGTERM"; exit 143' TERM
 step=0
 until [ -e /tmp/crash ]; do step=$((step + 1)); echo "step $step loss 2.31"; sleep 0.5; done
 cat /tmp/crash; exit 1"""
+
+
+def helm_program():
+    tools = os.path.dirname(os.environ.get("INQUEST_TEST_PYTHON", "/usr/bin/python3"))
+    program = shutil.which("helm", path=tools) or shutil.which("helm")
+    require(program, "helm is missing; run scripts/test")
+    return program
 
 
 def uuid_of(node, gpu):
@@ -75,9 +84,13 @@ class Cluster:
             tls.load_cert_chain(self.state / "pki/admin.crt", self.state / "pki/admin.key")
         return urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
 
-    def start(self):
+    def start(self, with_roles=True):
         self.pid = re.search(r"--target (\d+)", self.bed("up"))[1]
         self.opener, self.opener_for_tokens = self.make_opener(as_admin=True), self.make_opener(as_admin=False)
+        if with_roles:
+            self.add_roles()
+
+    def add_roles(self):
         self.kubectl(
             "apply", *(f"-f={DEPLOY / name}" for name in ("accounts.yaml", "roles.yaml", "optional/roles.yaml"))
         )
@@ -215,11 +228,26 @@ class Cluster:
             self.bed("start", component)
 
 
+@contextlib.contextmanager
+def running_cluster(nodes, with_roles=True):
+    require(os.geteuid() == 0, "the Kubernetes test bed needs root")
+    require(any(TOOLS.glob(".installed-*")), "Kubernetes is missing; run tests/testbed/kubernetes.sh install")
+    # A short path, since it holds sockets, and an open one, since a pod's plain user reads from it.
+    with tempfile.TemporaryDirectory(prefix="inquest-", dir="/tmp", ignore_cleanup_errors=True) as folder:
+        os.chmod(folder, 0o755)
+        cluster = Cluster(folder, nodes=nodes)
+        try:
+            cluster.start(with_roles)
+            yield cluster
+        finally:
+            cluster.bed("down")
+
+
 class Space:
     """One test's namespace."""
 
-    def __init__(self, cluster):
-        self.cluster, self.name = cluster, f"team-{next(cluster.names)}"
+    def __init__(self, cluster, name=None):
+        self.cluster, self.name = cluster, name or f"team-{next(cluster.names)}"
         self.pods_path = f"/api/v1/namespaces/{self.name}/pods"
         cluster.create("v1", "Namespace", self.name)
         wait_for(lambda: cluster.api("GET", f"/api/v1/namespaces/{self.name}/serviceaccounts/default"))

@@ -1,24 +1,11 @@
-import os
-import tempfile
-
 import pytest
-from fake_node import require
-from kube_cluster import TOOLS, Cluster, Space
+from kube_cluster import Space, running_cluster
 
 
 @pytest.fixture(scope="package")
 def running_kubernetes():
-    require(os.geteuid() == 0, "the Kubernetes test bed needs root")
-    require(any(TOOLS.glob(".installed-*")), "Kubernetes is missing; run tests/testbed/kubernetes.sh install")
-    # A short path, since it holds sockets, and an open one, since a pod's plain user reads from it.
-    with tempfile.TemporaryDirectory(prefix="inquest-", dir="/tmp", ignore_cleanup_errors=True) as folder:
-        os.chmod(folder, 0o755)
-        cluster = Cluster(folder, nodes="dra dra-nohealth plugin")
-        try:
-            cluster.start()
-            yield cluster
-        finally:
-            cluster.bed("down")
+    with running_cluster("dra dra-nohealth plugin") as cluster:
+        yield cluster
 
 
 @pytest.fixture
