@@ -36,12 +36,17 @@ Result<JsonArray> listPodResources(const std::string& socket) {
   const auto answer = callGrpc(
       {.url = "http://localhost/v1.PodResourcesLister/List", .grpcSocket = socket, .timeout = std::chrono::seconds(5)});
   if (!answer) return failure(socket + ": " + answer.error().message);
+  if (auto pods = parsePodResources(*answer)) return std::move(*pods);
+  return failure(socket + " gave an answer that cannot be read");
+}
+
+std::optional<JsonArray> parsePodResources(const std::string& answer) {
   try {
     JsonArray pods;
-    for (const std::string& pod : protoFields(*answer, 1)) addPodResources(pod, pods);
+    for (const std::string& pod : protoFields(answer, 1)) addPodResources(pod, pods);
     return pods;
   } catch (const protozero::exception&) {
-    return failure(socket + " gave an answer that cannot be read");
+    return std::nullopt;
   }
 }
 

@@ -25,7 +25,6 @@ std::optional<double> protoNumber(const std::string& message, uint32_t integerFi
 }
 
 Result<ValuesById> runtimeMetric(int port, const char* name, std::chrono::steady_clock::time_point deadline) {
-  constexpr double kLargestId = 1e6;
   const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
   if (left <= Duration()) return failure("no answer in time");
   HttpRequest request{
@@ -34,17 +33,7 @@ Result<ValuesById> runtimeMetric(int port, const char* name, std::chrono::steady
   protozero::pbf_writer(request.body).add_string(1, name);
   const auto answer = callGrpc(std::move(request));
   if (!answer) return tl::unexpected(answer.error());
-  try {
-    ValuesById values;
-    for (const std::string& metric : protoFields(protoText(*answer, 1), 3)) {
-      const auto id = protoNumber(protoText(protoText(metric, 1), 2), 3, 4);
-      const auto value = protoNumber(protoText(metric, 3), 2, 1);
-      if (id >= 0 && id < kLargestId && value && std::isfinite(*value)) values[static_cast<int>(*id)] = *value;
-    }
-    return values;
-  } catch (const protozero::exception&) {
-    return failure("its answer cannot be read");
-  }
+  return parseLibtpuMetric(*answer);
 }
 
 ValuesById sumsByChip(const ValuesById& byDevice, int devicesPerChip) {
@@ -67,6 +56,21 @@ ValuesById dutyByChip(const ValuesById& duty, const ValuesById& chips, int devic
 }
 
 }  // namespace
+
+Result<ValuesById> parseLibtpuMetric(const std::string& answer) {
+  constexpr double kLargestId = 1e6;
+  try {
+    ValuesById values;
+    for (const std::string& metric : protoFields(protoText(answer, 1), 3)) {
+      const auto id = protoNumber(protoText(protoText(metric, 1), 2), 3, 4);
+      const auto value = protoNumber(protoText(metric, 3), 2, 1);
+      if (id >= 0 && id < kLargestId && value && std::isfinite(*value)) values[static_cast<int>(*id)] = *value;
+    }
+    return values;
+  } catch (const protozero::exception&) {
+    return failure("its answer cannot be read");
+  }
+}
 
 Result<TpuChips> askLibtpu(int port, bool hasTwoDevicesPerChip, Duration patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;

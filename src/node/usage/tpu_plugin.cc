@@ -41,8 +41,12 @@ Result<TpuChips> askTpuPlugin(const std::string& url, Duration patience) {
       sendHttp({.url = hasPath ? url : url + "/metrics", .timeout = patience, .largestBody = size_t{4} << 20U});
   if (!answer) return failure("record.tpu_url does not answer: " + steadyReason(answer.error()));
   if (!answer->ok()) return failure(fmt::format("record.tpu_url answers with status {}", answer->status));
+  return parseTpuPlugin(answer->body);
+}
+
+Result<TpuChips> parseTpuPlugin(std::string_view metrics) {
   TpuChips chips;
-  for (const std::string_view text : split(answer->body, '\n')) {
+  for (const std::string_view text : split(metrics, '\n')) {
     if (const auto line = parsePrometheusLine(text)) addPluginLine(*line, chips);
   }
   if (chips.empty()) return failure("record.tpu_url lists no chip");

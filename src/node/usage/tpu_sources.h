@@ -23,7 +23,10 @@ inline std::string steadyReason(const Error& error) {
 
 /// From the gRPC service of a workload on this host. `hasTwoDevicesPerChip` is what the bus says.
 Result<TpuChips> askLibtpu(int port, bool hasTwoDevicesPerChip, Duration patience);
+/// One of its answers, by the number of the device or chip.
+Result<std::map<int, double>> parseLibtpuMetric(const std::string& answer);
 /// From the metrics of GKE's device plugin.
 Result<TpuChips> askTpuPlugin(const std::string& url, Duration patience);
+Result<TpuChips> parseTpuPlugin(std::string_view metrics);
 
 }  // namespace inquest
