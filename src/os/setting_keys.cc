@@ -130,7 +130,7 @@ void applySiteSeries(const SettingValue& value, Settings& settings) {
       } else if (name == "unit") {
         series.unit = field.word();
       } else {
-        field.reject("unknown key; use name, query or unit");
+        field.reject("unknown key; the keys here are name, query, unit");
       }
     }
     if (series.name.empty() || series.query.empty()) item.reject("each needs a name and a query");
@@ -188,8 +188,10 @@ std::vector<Pair> namedPairsOf(const SettingValue& value, std::string_view other
   for (const SettingValue& item : value.items()) {
     const auto members = item.members();
     const std::map<std::string, SettingValue, std::less<>> fields(members.begin(), members.end());
-    if (fields.size() != 2 || !fields.contains("name") || !fields.contains(other))
-      item.reject(fmt::format("each needs a name and a {}, and nothing else", other));
+    for (const auto& [key, field] : members) {
+      if (!isOneOf(key, {"name", other})) field.reject(fmt::format("unknown key; the keys here are name, {}", other));
+    }
+    if (fields.size() != 2) item.reject(fmt::format("each needs a name and a {}", other));
     pairs.push_back(make(fields.at("name"), fields.find(other)->second));
     if (std::ranges::count(pairs, pairs.back().name, &Pair::name) > 1) item.reject("that name is taken");
     if (pairs.size() > kMostPairs) item.reject("there may be at most 32");

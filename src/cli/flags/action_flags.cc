@@ -19,13 +19,13 @@ CLI::App& addPlanned(CommandLine& line, const std::string& name, const std::stri
   command.add_flag("--apply", request->apply, "Carry the plan out");
   command.add_flag("--force", request->force, "Overrule the evidence and the limits; this is journaled");
   command.add_option("--reason", request->reason, "Why, for --force")->type_name("TEXT");
-  command.add_option("--scheduler", *scheduler, "Which has node/NAME: slurm or kubernetes")->type_name("NAME");
+  command.add_option("--scheduler", *scheduler, "Which of them has node/NAME")->type_name("slurm|kubernetes");
   line.addClusterFlags(command, /*takesNamespace=*/true);
   command.add_option("--device", request->device, "Only this device of the node")
       ->type_name("UUID")
       ->group("Kubernetes");
-  command.add_option("--probe", request->probe, "Look at the node itself: pod, ssm or ssh")
-      ->type_name("WAY")
+  command.add_option("--probe", request->probe, "Look at the node itself")
+      ->type_name("pod|ssm|ssh")
       ->group("Kubernetes");
   line.addSettingFlag(command, "--probe-image", "probe.image", "IMAGE", "For --probe pod; it runs privileged")
       ->group("Kubernetes");
@@ -52,7 +52,7 @@ void addSilence(CommandLine& line) {
   command.add_option("target", options->target, "node/NAME")->required()->type_name("");
   command.add_option("--check", options->check, "Only this check")->type_name("NAME");
   command.add_option("--for", options->span, "How long, such as 7d; 0 ends a silence")->required()->type_name("TIME");
-  command.add_option("--reason", options->reason, "Why")->required()->type_name("TEXT");
+  command.add_option("--reason", options->reason, "Why, for the journal")->required()->type_name("TEXT");
   line.addClusterFlags(command, /*takesNamespace=*/false);
 }
 

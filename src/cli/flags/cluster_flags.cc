@@ -56,7 +56,7 @@ void addServerCommand(CommandLine& line) {
       line.addBare("serve", "Show runs in a browser, and record their evidence before the cluster erases it", run);
   command.footer("With nothing configured it listens on loopback, and prints a URL with a token for --server.");
   line.addSettingFlag(command, "--listen", "serve.listen", "ADDRESS",
-                      "127.0.0.1:9876 by default [INQUEST_SERVE_LISTEN]");
+                      "Where to answer; 127.0.0.1:9876 by default [INQUEST_SERVE_LISTEN]");
   const auto setNamespaces = [&line](const std::vector<std::string>& names) {
     line.settingFlags().byKey["serve.namespaces"] = CLI::detail::join(names, ",");
   };
@@ -65,8 +65,9 @@ void addServerCommand(CommandLine& line) {
                                                      "Watch only these; all by default [INQUEST_SERVE_NAMESPACES]")
       ->type_name("NAME")
       ->allow_extra_args(false);
-  line.addSettingFlag(command, "--tls-certificate", "serve.tls_certificate", "FILE", "PEM, with its chain");
-  line.addSettingFlag(command, "--tls-key", "serve.tls_key", "FILE", "PEM");
+  line.addSettingFlag(command, "--tls-certificate", "serve.tls_certificate", "FILE",
+                      "In PEM, with its chain [INQUEST_SERVE_TLS_CERTIFICATE]");
+  line.addSettingFlag(command, "--tls-key", "serve.tls_key", "FILE", "Its key, in PEM [INQUEST_SERVE_TLS_KEY]");
   line.addMonitoringFlags(command);
   line.addClusterFlags(command, /*takesNamespace=*/false);
   command.add_flag("--demo", options->isDemo, "Show sample runs, with no token");

@@ -11,19 +11,40 @@
 #include "slurm/node_config.h"
 
 namespace inquest {
+namespace {
 
-CommandLine::CommandLine() {
-  app_.set_version_flag("--version", "inquest " INQUEST_VERSION);
-  app_.footer(R"(Examples:
+constexpr const char* kFirstExamples = R"(Examples:
   inquest diagnose slurm-4182.out       why did this job fail?
   inquest diagnose slurm/4182           the same, with all that Slurm and the nodes knew
   inquest diagnose job/train -n ml      a Kubernetes workload, with nothing deployed
   inquest run -- python train.py        record it, and say why if it fails or slows down
   inquest serve                         see the runs in a browser; --demo has samples
   inquest check                         is this node fit for work?
-  inquest explain xid 79                what does this code mean?)");
-  app_.add_option("--format", format_, "text or json; for diagnose also markdown or html [INQUEST_FORMAT]")
-      ->type_name("FORMAT");
+  inquest explain xid 79                what does this code mean?)";
+
+/// tools/manual makes the man pages, the completions and the reference from this form.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    if (option->get_type_size() == 0) return {};
+    std::string text = option->get_type_name().empty() ? "" : " " + option->get_type_name();
+    if (option->get_expected_max() > 1) text += " ...";
+    return option->get_required() ? text + " REQUIRED" : text;
+  }
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    return option->get_description() + (option->get_envname().empty() ? "" : " [" + option->get_envname() + "]");
+  }
+};
+
+}  // namespace
+
+CommandLine::CommandLine() {
+  app_.formatter(std::make_shared<HelpFormatter>());
+  app_.set_help_flag("-h,--help", "Print this help");
+  app_.set_version_flag("--version", "inquest " INQUEST_VERSION, "Print the version");
+  app_.add_option("--format", format_, "How to print; diagnose also has markdown and html [INQUEST_FORMAT]")
+      ->type_name("text|json");
   addSettingFlags(app_);
   addClusterFlags(app_, /*takesNamespace=*/true);
 }
@@ -43,10 +64,8 @@ void CommandLine::addSettingFlags(CLI::App& command) {
 CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std::string& description, Run run) {
   const bool takesMarkdown = name == "diagnose";
   CLI::App& command = *parent.add_subcommand(name, description);
-  command
-      .add_option("--format", format_,
-                  takesMarkdown ? "text, json, markdown or html [INQUEST_FORMAT]" : "text or json [INQUEST_FORMAT]")
-      ->type_name("FORMAT");
+  command.add_option("--format", format_, "How to print the result [INQUEST_FORMAT]")
+      ->type_name(takesMarkdown ? "text|json|markdown|html" : "text|json");
   addSettingFlags(command);
   command.callback([this, takesMarkdown, run = std::move(run)] {
     chosen_ = [this, takesMarkdown, run] { return commonOptions(takesMarkdown).and_then(run); };
@@ -136,6 +155,8 @@ int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
     addRetryCommands(line);
     addFleetCommands(line);
     addServerCommand(line);
+    // A command inherits the footer that its parent has when it is added.
+    line.app().footer(kFirstExamples);
     const auto isCommand = [&](const std::string& word) {
       return !line.app()
                   .get_subcommands([&](const CLI::App* command) { return command->get_name() == word; })

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "cli/command.h"
 
@@ -53,6 +54,12 @@ class CommandLine {
   bool verbose_ = false;
   std::function<Result<Output>()> chosen_;
 };
+
+/// "a|b|c". The shells' completions offer the words of a type name in this form.
+template <typename Enum>
+std::string choicesOf() {
+  return fmt::to_string(fmt::join(namesOf(Enum()), "|"));
+}
 
 void addDiagnosisCommands(CommandLine& line);
 void addRecordingCommands(CommandLine& line);

@@ -37,11 +37,8 @@ void addDiagnose(CommandLine& line) {
   command.add_option("--timezone", options->timeZone, "The zone of times that name none: Europe/Paris, +02:00")
       ->type_name("ZONE")
       ->envname("INQUEST_TIMEZONE");
-  command
-      .add_option(
-          "--fail-on", options->failOn,
-          "Exit 1 on a verdict in these domains: hardware, platform, scheduling, application, undetermined, none")
-      ->type_name("DOMAIN")
+  command.add_option("--fail-on", options->failOn, "Exit 1 on a verdict in these domains")
+      ->type_name(choicesOf<Domain>())
       ->delimiter(',')
       ->allow_extra_args(false)
       ->envname("INQUEST_FAIL_ON");
@@ -59,14 +56,11 @@ void addDiagnose(CommandLine& line) {
       .add_option("--attempt", options->attempt,
                   "Of a requeued job or a restarted run, report on this attempt; the first is 0")
       ->type_name("N");
-  command
-      .add_option("--probe", options->probe,
-                  "Look at the nodes themselves: pod, ssm or ssh; srun for a running Slurm job")
-      ->type_name("WAY");
+  command.add_option("--probe", options->probe, "Look at the nodes themselves; srun is for a running Slurm job")
+      ->type_name("pod|ssm|ssh|srun");
   command.add_flag("--watch", options->watch, "Keep looking, say what changes, and end with the verdict and a bundle");
   command.add_option("--interval", options->interval, "How often --watch looks; 10s by default")->type_name("TIME");
-  command.add_option("--scheduler", options->scheduler, "Which to ask about node/NAME: slurm or kubernetes")
-      ->type_name("NAME");
+  command.add_option("--scheduler", options->scheduler, "Which of them has node/NAME")->type_name("slurm|kubernetes");
   line.addServerFlag(command, "Ask inquest serve first");
   line.addMonitoringFlags(command);
   line.addClusterFlags(command, /*takesNamespace=*/true);
@@ -91,7 +85,6 @@ void addExplain(CommandLine& line) {
 void addRules(CommandLine& line) {
   CLI::App& rules = *line.app().add_subcommand("rules", "List or validate rules");
   rules.require_subcommand(1);
-  rules.footer("Examples:\n  inquest rules list --rules my-rules/\n  inquest rules check my-rules/");
   line.add(rules, "list", "Show each rule's id, role, cause and title", runRulesList);
   const auto folder = std::make_shared<std::string>();
   line.add(rules, "check", "Validate a folder of rules, and run their samples",
@@ -99,13 +92,13 @@ void addRules(CommandLine& line) {
       .add_option("folder", *folder, "A folder of YAML files, or one file")
       ->required()
       ->type_name("");
+  rules.footer("Examples:\n  inquest rules list --rules my-rules/\n  inquest rules check my-rules/");
 }
 
 }  // namespace
 
 void addDiagnosisCommands(CommandLine& line) {
   addDiagnose(line);
-
   addExplain(line);
   addRules(line);
 }

@@ -9,10 +9,10 @@ void addPastFlags(CommandLine& line, CLI::App& command, FleetOptions& options, c
   command.add_option("--since", options.since, "How far back; " + usualSince + " by default, and all of a file")
       ->type_name("TIME");
   CLI::Option* file =
-      command.add_option("--attempts", options.attemptsFile, "Read them from JSON Lines, or with - from stdin")
+      command.add_option("--attempts", options.attemptsFile, "Read the attempts from JSON Lines, or with - from stdin")
           ->type_name("FILE");
-  command.add_option("--source", options.source, "server, sacct or local; by default the first that is there")
-      ->type_name("NAME")
+  command.add_option("--source", options.source, "In place of --attempts; by default the first of these that is there")
+      ->type_name("server|sacct|local")
       ->excludes(file);
   line.addServerFlag(command, "Ask this server");
   line.addVerbose(command, "Show every row");
@@ -30,7 +30,7 @@ void addStoreCommands(CommandLine& line) {
     CLI::App& command = line.add(store, name, description, [name, options](const CommonOptions& common) {
       return runStore(common, name, *options);
     });
-    if (name != "move") command.add_option("folder", options->folder, "The backup's")->type_name("DIR")->required();
+    if (name != "move") command.add_option("folder", options->folder, "The backup's folder")->type_name("")->required();
     command.add_option("--cluster", options->cluster, "One of serve.clusters, in place of the main one")
         ->type_name("NAME");
   }
@@ -47,12 +47,14 @@ void addFleetCommands(CommandLine& line) {
   inquest suspects --node gpu-004       its recipes here and elsewhere, and by driver
   inquest suspects --attempts jobs.jsonl)");
   addPastFlags(line, suspects, *options, "30d");
-  for (const std::string facet : {"recipe", "node", "device", "driver"}) {
+  for (const auto& [kind, type] : {std::pair("recipe", "HASH"), std::pair("node", "NAME"), std::pair("device", "UUID"),
+                                   std::pair("driver", "VERSION")}) {
+    const std::string facet = kind;
     suspects
         .add_option_function<std::string>(
             "--" + facet, [options, facet](const std::string& name) { options->named[facet] = name; },
             "Give this " + facet + "'s counts instead")
-        ->type_name("NAME");
+        ->type_name(type);
   }
   CLI::App& report = line.add("report", "Show the fleet: health, lost and idle GPU hours, what is held out, suspects",
                               [options](const CommonOptions& common) { return runReport(common, *options); });

@@ -59,14 +59,15 @@ Exit status: the command's own, or its signal; 126 and 127 as in a shell; 125 fo
   command.add_option("command", flags->launch.command, "The command and its arguments, after --")->type_name("");
   addNamingFlags(line, command, flags->launch);
   command.add_option("--param", flags->params, "A parameter, for comparing runs")
-      ->type_name("K=V")
+      ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--on-stall", flags->onStall, "report (the default), dump its stacks, or dump and kill it")
-      ->type_name("WHAT")
+  command.add_option("--on-stall", flags->onStall, "Say so (the default), dump its stacks, or dump and kill it")
+      ->type_name(choicesOf<OnStall>())
       ->envname("INQUEST_ON_STALL");
   line.addSettingFlag(command, "--stall-after", "stall_after", "TIME",
-                      "The least silence that is a stall; 10m by default");
-  line.addSettingFlag(command, "--interval", "record.interval", "TIME", "Between samples; 5s by default");
+                      "The least silence that is a stall; 10m by default [INQUEST_STALL_AFTER]");
+  line.addSettingFlag(command, "--interval", "record.interval", "TIME",
+                      "Between samples; 5s by default [INQUEST_RECORD_INTERVAL]");
   command.add_flag("-q,--quiet", flags->launch.isQuiet, "Print no diagnosis, and not the run's id");
   line.addServerFlag(command, "Also send the recording to inquest serve");
   line.addNodeFlags(command);
@@ -96,7 +97,7 @@ void addRuns(CommandLine& line) {
   command.add_option("--until", options->until, "Only those that had started by then")->type_name("TIME");
   command.add_option("--limit", options->limit, "At most this many; 20 by default")->type_name("N");
   command.add_option("--project", query.project, "Only this project's")->type_name("NAME");
-  command.add_option("--state", query.state, allNames<RunState>())->type_name("STATE");
+  command.add_option("--state", query.state, "Only those in this state")->type_name(choicesOf<RunState>());
   command.add_option("--cause", query.cause, "A cause such as gpu_oom, or a domain such as hardware")
       ->type_name("CAUSE");
   command.add_option("--user", query.user, "Another user's, where Slurm or the server shows them")->type_name("NAME");
