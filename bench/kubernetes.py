@@ -11,12 +11,10 @@ import http.server
 import json
 import os
 import re
-import signal
 import ssl
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -24,9 +22,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from cluster import run_in_cluster
 from scan import HERE, measure
 
-TESTBED = HERE.parent / "tests/testbed/kubernetes.sh"
 LEAST_SPEEDUP = 5.0
 MOST_LISTS = 10
 MOST_MEGABYTES = 300
@@ -231,28 +229,8 @@ def main() -> int:
         start_kubelet(api, pki)
         met = [compare_with_kubectl(api, arguments.inquest), load_server(api, arguments.inquest, arguments.inside)]
         return 0 if all(met) else 1
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with tempfile.TemporaryDirectory(prefix="inquest-", dir="/tmp", ignore_cleanup_errors=True) as folder:
-
-        def bed(*words: str) -> int:
-            output = None if words[0] == "exec" else subprocess.DEVNULL
-            return subprocess.call(
-                [TESTBED, *words],
-                stdout=output,
-                env=os.environ | {"K8S_TESTBED_DIR": folder, "K8S_TESTBED_NODES": "dra"},
-            )
-
-        try:
-            # The controllers would remove pods that no kubelet runs.
-            steps = [
-                ["install"],
-                ["up"],
-                *(["signal", part, "KILL"] for part in ("controller-manager", "scheduler", "gpu-node-1-kubelet")),
-            ]
-            steps.append(["exec", sys.executable, "-u", __file__, "--inquest", arguments.inquest, "--inside", folder])
-            return int(any(bed(*step) for step in steps))
-        finally:
-            bed("down")
+    # The controllers would remove pods that no kubelet runs.
+    return run_in_cluster({"NODES": "dra"}, without=("controller-manager", "scheduler", "gpu-node-1-kubelet"))
 
 
 if __name__ == "__main__":

@@ -8,18 +8,17 @@ took to show the same event. Needs root. Exits 1 if a target is missed.
 import argparse
 import json
 import os
-import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from cluster import run_in_cluster
 from scan import HERE
 
-from kubernetes import SPACE, TESTBED, Api, Json
+from kubernetes import SPACE, Api, Json
 
 MOST_SECONDS_TO_EXCLUDE = 5.0
 PATIENCE_SECONDS, POLL_SECONDS = 120, 0.05
@@ -169,23 +168,7 @@ def main() -> int:
     arguments = parser.parse_args()
     if arguments.inside:
         return 0 if measure_recoveries(arguments.inquest, arguments.inside, arguments.faults) else 1
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with tempfile.TemporaryDirectory(prefix="inquest-", dir="/tmp", ignore_cleanup_errors=True) as folder:
-        shape = {
-            "K8S_TESTBED_DIR": folder,
-            "K8S_TESTBED_NODES": " ".join(["dra"] * NODES),
-            "K8S_TESTBED_GPUS": str(GPUS),
-        }
-
-        def bed(*words: str) -> int:
-            output = None if words[0] == "exec" else subprocess.DEVNULL
-            return subprocess.call([TESTBED, *words], stdout=output, env=os.environ | shape)
-
-        inside = ["exec", sys.executable, "-u", __file__, *sys.argv[1:], "--inside", folder]
-        try:
-            return int(any(bed(*step) for step in (["install"], ["up"], inside)))
-        finally:
-            bed("down")
+    return run_in_cluster({"NODES": " ".join(["dra"] * NODES), "GPUS": str(GPUS)})
 
 
 if __name__ == "__main__":

@@ -180,3 +180,34 @@ def test_throttling_and_an_expired_page_are_outlasted_and_a_silent_server_is_not
     assert "is it Kubernetes?" in ask(api, refusal, "diagnose")
     api.answer = lambda _: time.sleep(2) or (200, {})
     assert "no answer in time" in ask(api, refusal, "diagnose", INQUEST_KUBERNETES_TIMEOUT="300ms")
+
+
+@pytest.mark.parametrize("answers", [[b""], [b"unable to retrieve container logs for containerd://1"] * 2])
+def test_a_daemon_that_restarts_while_its_log_is_read_is_still_explained(ask, answers):
+    api = Api(35)
+    plain, node = api.answer, api.pod["spec"]["nodeName"]
+    crashed = {"waiting": {"reason": "CrashLoopBackOff"}}
+    status = {"name": "driver", "state": crashed, "lastState": {"terminated": {"exitCode": 1, "finishedAt": FAILED_AT}}}
+    daemon = {
+        "metadata": {
+            "name": "nvidia-driver-daemonset-x",
+            "namespace": "gpu-operator",
+            "labels": {"app": "nvidia-driver-daemonset"},
+            "ownerReferences": [{"kind": "DaemonSet", "name": "nvidia-driver-daemonset", "controller": True}],
+        },
+        "spec": {"nodeName": node, "containers": [{"name": "driver"}]},
+        "status": {"phase": "Running", "containerStatuses": [status]},
+    }
+    logs = [*answers, f"{FAILED_AT} Could not resolve Linux kernel version\n".encode()]
+
+    def answer(call):
+        if call.route.endswith("daemonset-x/log"):
+            return 200, logs.pop(0)
+        if call.route == "/api/v1/pods" and node in call.query.get("fieldSelector", ""):
+            return 200, {"items": [daemon]}
+        if call.route == f"/api/v1/nodes/{node}":
+            return 200, {"metadata": {"name": node}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
+        return plain(call)
+
+    api.answer = answer
+    assert "Could not resolve Linux kernel version" in json.dumps(ask(api))

@@ -43,6 +43,17 @@ def test_a_run_is_sent_judged_read_kept_across_a_restart_and_removed(stores, tmp
         assert not [path for path in server.state.glob("server/*/*") if path.parent.name != "reports"]
 
 
+def with_rounded_means(value):
+    """The two stores add in different orders, which can move a mean's last digit."""
+    if isinstance(value, list):
+        return [with_rounded_means(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: pytest.approx(item, rel=2e-5) if key == "mean" else with_rounded_means(item) for key, item in value.items()
+    }
+
+
 def test_series_leave_the_servers_own_store_only_when_prometheus_has_them_all(series, tmp_path):
     with replica(tmp_path, {}, settle="1s") as server:
         run = record(
@@ -58,7 +69,7 @@ def test_series_leave_the_servers_own_store_only_when_prometheus_has_them_all(se
         assert data.exists()
         series.start()
         wait_for(lambda: not data.exists())
-        assert [server.call(path)[1] for path in asked] == own
+        assert [server.call(path)[1] for path in asked] == with_rounded_means(own)
         assert series.query(f'max_over_time(inquest_run_value{{run="{run}", metric="step"}}[1h]) > 290')
         series.kill()
         assert "series.url" in str(server.call(asked[0])[1]["absent"])

@@ -18,7 +18,7 @@ def make_wheel(architecture: Architecture, dist: Path) -> None:
         f"-Ccmake.define.INQUEST_NOTICES={notices}",
     ]
     run(
-        *(sys.executable, "-m", "build", "--wheel", "--no-isolation", f"--outdir={folder}", *settings, ROOT),
+        *[sys.executable, "-m", "build", "--wheel", "--no-isolation", f"--outdir={folder}", *settings],
         _PYTHON_HOST_PLATFORM=f"manylinux_{GLIBC.replace('.', '_')}_{architecture.name}",
         SOURCE_DATE_EPOCH=str(source_time()),
     )

@@ -1,5 +1,7 @@
 #include "investigate/kubernetes/node_steps.h"
 
+#include <thread>
+
 #include <fmt/format.h>
 
 #include "base/parallel.h"
@@ -12,6 +14,22 @@
 namespace inquest {
 namespace {
 
+/// One that crashes in a loop may just have been restarted. Any instance shows why, so the first with a log serves.
+ApiResult<std::string> readDaemonLog(const ApiClient& api, LogName name, bool isFailing) {
+  const LogLimits limits{.bytes = size_t{1} << 20U, .lines = 1000, .timeout = std::chrono::seconds(10)};
+  auto text = readPodLog(api, name, limits);
+  if (!isFailing || name.isPrevious || !name.ended) return text;
+  name.ended.reset();
+  for (const bool isPrevious : {true, false, true, false}) {
+    if (text ? !text->empty() : text.error().status != 400 && !text.error().isAbsent()) break;
+    // The kubelet removes an instance a moment before its status names the next.
+    if (!isPrevious) std::this_thread::sleep_for(std::chrono::seconds(1));
+    name.isPrevious = isPrevious;
+    text = readPodLog(api, name, limits);
+  }
+  return text;
+}
+
 void addDaemonLogs(const ApiClient& api, const std::string& node, const std::vector<GpuDaemon>& daemons,
                    std::optional<Instant> sharedSince, Inquiry& inquiry) {
   std::vector<std::pair<const GpuDaemon*, LogName>> wanted;
@@ -22,8 +40,7 @@ void addDaemonLogs(const ApiClient& api, const std::string& node, const std::vec
   }
   std::vector<ApiResult<std::string>> texts(wanted.size());
   forEachInParallel(wanted.size(), 8, [&](size_t index) {
-    texts[index] = readPodLog(api, wanted[index].second,
-                              {.bytes = size_t{1} << 20U, .lines = 1000, .timeout = std::chrono::seconds(10)});
+    texts[index] = readDaemonLog(api, wanted[index].second, !wanted[index].first->trouble.empty());
   });
   for (size_t index = 0; index < wanted.size(); ++index) {
     const auto& [daemon, name] = wanted[index];
