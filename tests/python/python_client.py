@@ -1,28 +1,14 @@
 """Scripts that use the Python client, and what the real recorder kept of them."""
 
-import os
 import subprocess
 import sys
 import textwrap
 
-import pytest
 from program import BINARY, ENVIRONMENT, ROOT
 from recorded import Recorded
 
 IMPORTS = "import contextlib, inquest, multiprocessing, os, pathlib, signal, sys, threading, time\n"
 CLIENT = {"PYTHONPATH": str(ROOT / "python"), "INQUEST_BINARY": BINARY, "GLOO_SOCKET_IFNAME": "lo"}
-
-
-def tools_python():
-    python = os.environ.get("INQUEST_TEST_PYTHON")
-    assert python, "INQUEST_TEST_PYTHON must name a Python with PyTorch; scripts/test sets it"
-    return python
-
-
-def need(*modules):
-    code = f"import importlib.util; raise SystemExit(not all(map(importlib.util.find_spec, {modules})))"
-    if subprocess.run([tools_python(), "-c", code], cwd="/", timeout=60).returncode != 0:
-        pytest.skip(f"needs {', '.join(modules)}, which scripts/install-test-tools takes from conda-forge")
 
 
 class Job(Recorded):

@@ -1,7 +1,7 @@
 """What the logging calls record."""
 
 import pytest
-from python_client import need, tools_python
+from conda_tools import need, tools_python
 
 
 def test_outside_a_run_the_calls_do_nothing(job):

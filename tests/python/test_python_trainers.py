@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from python_client import need, tools_python
+from conda_tools import need, tools_python
 
 HERE = Path(__file__).parent
 

@@ -5,8 +5,8 @@ import re
 import subprocess
 
 import pytest
+from conda_tools import need, tools_python
 from program import BINARY, ENVIRONMENT, ROOT, run
-from python_client import need, tools_python
 
 
 @pytest.fixture(scope="module")
