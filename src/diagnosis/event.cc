@@ -5,7 +5,8 @@
 
 namespace inquest {
 
-bool Event::isUnknownException() const { return rule->id == kUnknownExceptionRule; }
+// A site can give the rule a pattern, whose match is no exception.
+bool Event::isUnknownException() const { return rule->id == kUnknownExceptionRule && seen->exception; }
 
 bool precedes(const Event& a, const Event& b) {
   // A NaN spreads to the other ranks in one step.

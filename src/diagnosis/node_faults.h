@@ -23,8 +23,6 @@ struct NodeFault : Event {
 
   /// It takes the device or the node out of service until someone acts.
   bool needsRepair() const;
-  /// A state that was found, and not an event that was seen to happen.
-  bool isState() const { return seen->rule->log == LogType::kNode && !time; }
 };
 
 struct NodeEvidence {

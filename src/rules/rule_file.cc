@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "rules/advice_template.h"
 #include "rules/expression.h"
+#include "rules/yaml_documents.h"
 #include "rules/yaml_fields.h"
 
 namespace inquest {
@@ -220,7 +221,7 @@ RuleFile parseRuleFile(std::string name, std::string yaml) {
   RuleFile file;
   file.name = std::move(name);
   try {
-    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
+    for (const YAML::Node& document : loadYamlDocuments(yaml)) {
       if (!document.IsNull()) parseDocument(document, file);
     }
   } catch (const YAML::Exception& error) {
