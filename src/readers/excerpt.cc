@@ -13,7 +13,7 @@ constexpr std::string_view kCutMark = "\n[inquest cut ";
 
 class RestoredStream final : public ByteStream {
  public:
-  explicit RestoredStream(std::string text) : text_(std::move(text)), rest_(text_) {}
+  RestoredStream(std::string text, uint64_t mostLines) : text_(std::move(text)), rest_(text_), linesLeft_(mostLines) {}
 
   Result<size_t> read(std::span<char> into) override {
     if (owedLines_ == 0 && plain_.empty()) nextPart();
@@ -30,16 +30,15 @@ class RestoredStream final : public ByteStream {
 
  private:
   void nextPart() {
-    // More lines than any real log has would only make the reader spin.
-    constexpr uint64_t kMostLines = 4'000'000'000;
     const size_t mark = rest_.find(kCutMark);
     plain_ = rest_.substr(0, mark == std::string_view::npos ? mark : mark + 1);
     rest_.remove_prefix(plain_.size());
     Cursor cursor(rest_);
     uint64_t lines = 0;
     if (cursor.take(kCutMark.substr(1)) && cursor.takeNumber(lines) && cursor.take(" lines]\n") &&
-        lines <= kMostLines - restored_) {
-      restored_ += owedLines_ = lines;
+        lines <= linesLeft_) {
+      owedLines_ = lines;
+      linesLeft_ -= lines;
       rest_ = cursor.rest();
     }
   }
@@ -47,8 +46,8 @@ class RestoredStream final : public ByteStream {
   std::string text_;
   std::string_view rest_;
   std::string_view plain_;
+  uint64_t linesLeft_;
   uint64_t owedLines_ = 0;
-  uint64_t restored_ = 0;
 };
 
 }  // namespace
@@ -88,8 +87,8 @@ std::string Excerpt::finish() {
   return std::move(text_);
 }
 
-std::unique_ptr<ByteStream> restoreLineNumbers(std::string excerpt) {
-  return std::make_unique<RestoredStream>(std::move(excerpt));
+std::unique_ptr<ByteStream> restoreLineNumbers(std::string excerpt, uint64_t mostLines) {
+  return std::make_unique<RestoredStream>(std::move(excerpt), mostLines);
 }
 
 }  // namespace inquest

@@ -36,7 +36,8 @@ class Excerpt {
   bool wasCut_ = false;
 };
 
-/// An excerpt with a blank line for each that was cut, so that every line has its old number.
-std::unique_ptr<ByteStream> restoreLineNumbers(std::string excerpt);
+/// An excerpt with a blank line for each that was cut, so that every line has its old number. A job can print such
+/// marks too, so one that would pass `mostLines` in all stays as it is.
+std::unique_ptr<ByteStream> restoreLineNumbers(std::string excerpt, uint64_t mostLines = 4'000'000'000);
 
 }  // namespace inquest

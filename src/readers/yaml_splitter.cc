@@ -8,11 +8,21 @@
 namespace inquest {
 namespace {
 
-/// `budget` counts down the nodes, since aliases can multiply a small text without end.
+constexpr size_t kBytesOfYamlNode = 32;
+
+/// In bytes. Aliases can multiply a small text without end.
+size_t budgetForYaml(std::string_view text) { return 2 * kBytesOfYamlNode * (text.size() + 1); }
+
+void spendOnYaml(const YAML::Node& node, size_t& budget) {
+  const size_t cost = kBytesOfYamlNode + node.Scalar().size();
+  if (cost > budget) throw YAML::ParserException(node.Mark(), "its aliases repeat too much");
+  budget -= cost;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than kDeepestDocument
 Json jsonOf(const YAML::Node& node, size_t depth, size_t& budget) {
-  if (depth > kDeepestDocument || budget == 0) throw YAML::ParserException(node.Mark(), "it is nested too deeply");
-  --budget;
+  if (depth > kDeepestDocument) throw YAML::ParserException(node.Mark(), "it is nested too deeply");
+  spendOnYaml(node, budget);
   if (node.IsScalar()) return boost::json::string(node.Scalar());
   if (node.IsSequence()) {
     JsonArray array;
@@ -21,7 +31,10 @@ Json jsonOf(const YAML::Node& node, size_t depth, size_t& budget) {
   }
   if (!node.IsMap()) return nullptr;
   JsonObject object;
-  for (const auto& member : node) object[member.first.Scalar()] = jsonOf(member.second, depth + 1, budget);
+  for (const auto& member : node) {
+    spendOnYaml(member.first, budget);
+    object[member.first.Scalar()] = jsonOf(member.second, depth + 1, budget);
+  }
   return object;
 }
 
@@ -31,7 +44,7 @@ bool readYamlPart(std::string_view part, uint64_t firstLine, Notes& notes, const
   std::string text(part);
   for (int retreats = 0; retreats <= kMostRetreats; ++retreats) {
     try {
-      size_t budget = part.size();
+      size_t budget = budgetForYaml(part);
       const Json value = jsonOf(YAML::Load(text), 0, budget);
       if (value.is_object()) sink({value, part, firstLine, retreats == 0});
       for (const Json& item : itemsAt(value, "")) sink({item, part, firstLine, retreats == 0});
@@ -53,7 +66,7 @@ bool readYamlPart(std::string_view part, uint64_t firstLine, Notes& notes, const
 
 Result<Json> parseYaml(std::string_view text) {
   try {
-    size_t budget = text.size() + 1;
+    size_t budget = budgetForYaml(text);
     return jsonOf(YAML::Load(std::string(text)), 0, budget);
   } catch (const YAML::Exception& error) {
     return failure("line " + std::to_string(std::max(error.mark.line, 0) + 1) + ": " + error.msg);

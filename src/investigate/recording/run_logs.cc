@@ -12,7 +12,9 @@ namespace inquest {
 namespace {
 
 std::string withOldLineNumbers(const std::string& excerpt) {
-  const auto stream = restoreLineNumbers(excerpt);
+  // Each takes a byte of memory.
+  constexpr uint64_t kMostBlankLines = uint64_t{256} << 20U;
+  const auto stream = restoreLineNumbers(excerpt, kMostBlankLines);
   std::string text;
   std::vector<char> block(size_t{64} << 10U);
   for (size_t count = 0; (count = stream->read(block).value_or(0)) > 0;) text.append(block.data(), count);
