@@ -51,7 +51,7 @@ std::optional<Instant> Clocks::place(const Observation& seen, const Log& log) {
   for (const Observation& anchor : log.ofNode) {
     if (anchor.rule->kind != Kind::kPlacement || anchor.boot != seen.boot || !anchor.sinceBoot) continue;
     if (const auto epoch = parseInteger(fieldOf(anchor.fields, "epoch_seconds"));
-        epoch && *epoch < (int64_t{1} << 34U)) {
+        epoch >= 0 && epoch < (int64_t{1} << 34U)) {
       assumptions_.insert(
           fmt::format("Seconds since boot in {} are placed by the clock on its line {}", log.source, anchor.line));
       return Instant(std::chrono::seconds(*epoch)) + (*seen.sinceBoot - *anchor.sinceBoot);

@@ -127,7 +127,7 @@ void addWaitNotes(Report& report, std::vector<WaitNote> notes) {
                                         return note.from == WaitNote::From::kAutoscaler;
                                       }).begin());
   std::ranges::stable_sort(notes, {}, [](const WaitNote& note) {
-    return std::pair(note.from, Instant::max() - note.entry.time.value_or(Instant::max()));
+    return std::pair(note.from, -note.entry.time.value_or(Instant::max()).time_since_epoch());
   });
   std::set<std::string> said;
   for (const WaitNote& note : notes) {

@@ -28,7 +28,8 @@ std::string_view ruleForUnschedulable(std::string_view message) {
   constexpr std::string_view kLead = " nodes are available";
   message = message.substr(0, message.find("preemption:"));
   const size_t lead = std::min(message.find(kLead), message.size());
-  const int64_t total = parseInteger(baseName(message.substr(0, lead))).value_or(0);
+  int total = 0;
+  Cursor(baseName(message.substr(0, lead))).takeNumber(total);
   std::map<Filter, int64_t> counts;
   std::string_view list = message.substr(std::min(lead + kLead.size() + 1, message.size()));
   while (!list.empty()) {

@@ -41,7 +41,7 @@ std::string waitOf(const Event& event) {
   std::string text = "ranks waited";
   const auto milliseconds = parseInteger(fieldOf(fields, "timeout_ms"));
   const auto seconds = milliseconds ? *milliseconds / 1000 : parseInteger(fieldOf(fields, "timeout_s"));
-  if (seconds && *seconds < INT32_MAX) text += " " + formatSpan(std::chrono::seconds(*seconds));
+  if (seconds >= 0 && seconds < INT32_MAX) text += " " + formatSpan(std::chrono::seconds(*seconds));
   text += fields.contains("op") ? " in " + fieldOf(fields, "op") : " for one another";
   if (fields.contains("seq")) text += " number " + fieldOf(fields, "seq");
   return text;

@@ -19,7 +19,7 @@ Json Counters::growthOf(const std::string& key, std::optional<int64_t> value) {
   if (!value) return {};
   current_[key] = *value;
   const auto before = base_.contains(key) ? integerAt(base_.at(key), "") : std::nullopt;
-  if (before && *before <= *value) return *value - *before;
+  if (before >= 0 && *before <= *value) return *value - *before;
   base_[key] = *value;
   changed_ = true;
   return {};

@@ -11,6 +11,17 @@ namespace {
 
 Declaration declarationIn(const RetrySubject& subject) { return subject.declaration.value_or(Declaration()); }
 
+/// 0 if none is at most `limit`.
+int64_t largestDivisorOf(int64_t number, int64_t limit) {
+  int64_t largest = 0;
+  for (int64_t divisor = 1; divisor <= limit && divisor * divisor <= number; ++divisor) {
+    if (number % divisor != 0) continue;
+    if (number / divisor <= limit) return number / divisor;
+    largest = divisor;
+  }
+  return largest;
+}
+
 Result<int64_t> parallelismOf(const RetrySubject& subject) {
   const auto knob = declarationIn(subject).parallelism;
   return knob ? numberOf(subject.program, *knob) : 1;
@@ -25,8 +36,7 @@ Result<std::vector<KnobSetting>> smallerBatch(const RetrySubject& subject, int64
   const auto accumulation = numberOf(subject.program, *declared.accumulation);
   if (!batch || !accumulation) return tl::unexpected(batch ? accumulation.error() : batch.error());
   // Only a divisor keeps the global batch exactly.
-  int64_t smaller = *batch / factor;
-  while (smaller > 0 && *batch % smaller != 0) --smaller;
+  const int64_t smaller = largestDivisorOf(*batch, *batch / factor);
   if (smaller < std::min(declared.batchSize->least, *batch))
     return failure(fmt::format("the batch of {} cannot be made smaller", *batch));
   const int64_t more = *accumulation * (*batch / smaller);

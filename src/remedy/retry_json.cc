@@ -135,7 +135,8 @@ Json recoveryAsJson(const Recovery& recovery) {
 }
 
 Recovery recoveryOf(const Json& json) {
-  const auto seconds = integerAt(json, "seconds_lost");
+  std::optional<Duration> lost;
+  if (integerAt(json, "seconds_lost")) lost = std::chrono::seconds(smallNumberAt(json, "seconds_lost"));
   return {enumNamed<RecoveryOutcome>(textAt(json, "outcome")).value_or(RecoveryOutcome::kUnverified),
           textAt(json, "final") == "true",
           textAt(json, "summary"),
@@ -147,7 +148,7 @@ Recovery recoveryOf(const Json& json) {
           textAt(json, "points_at"),
           textsAt(json, "nodes"),
           textsAt(json, "devices"),
-          seconds ? std::optional<Duration>(std::chrono::seconds(*seconds)) : std::nullopt};
+          lost};
 }
 
 }  // namespace inquest

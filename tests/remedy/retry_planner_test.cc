@@ -108,5 +108,13 @@ TEST(Policy, TheBackOffDoublesFromTheSecondRetry) {
   EXPECT_EQ(endOfBackOff({.cause = Cause::kPreempted, .end = Instant()}, 3, {}), std::nullopt);
 }
 
+TEST(RetryPlanner, ASmallerBatchIsTheLargestDivisorThatFits) {
+  RetrySubject subject = subjectDeclaring("{batch_size: {argument: --batch}, accumulation: {variable: A, default: 1}}");
+  for (const auto& [batch, smaller] : {std::pair("36", "18"), {"49", "7"}, {"3", "1"}, {"2147483647", "1"}}) {
+    subject.program.words = {"train", "--batch", batch};
+    EXPECT_EQ(smallerBatch(subject, 2).value().front().value, smaller);
+  }
+}
+
 }  // namespace
 }  // namespace inquest

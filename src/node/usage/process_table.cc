@@ -21,7 +21,8 @@ std::optional<ProcessStat> processStatOf(const SystemTree& tree, pid_t pid) {
   // As proc(5) numbers them.
   const auto field = [&](size_t number) { return parseInteger(words[number - 3]).value_or(0); };
   const auto seconds = [&](size_t user) {
-    return static_cast<double>(field(user) + field(user + 1)) / static_cast<double>(sysconf(_SC_CLK_TCK));
+    return (static_cast<double>(field(user)) + static_cast<double>(field(user + 1))) /
+           static_cast<double>(sysconf(_SC_CLK_TCK));
   };
   return ProcessStat{.name = line.substr(opening + 1, closing - opening - 1),
                      .parent = static_cast<pid_t>(field(4)),

@@ -20,7 +20,7 @@ struct SlurmStepTitle {
 /// The real one: slurmstepd takes the job's as its effective user for a time.
 std::optional<uid_t> ownerOfProcess(const SystemTree& tree, pid_t pid) {
   const auto uid = numberOfLine(tree.text(fmt::format("/proc/{}/status", pid)), "Uid:");
-  return uid ? std::optional(static_cast<uid_t>(*uid)) : std::nullopt;
+  return uid && *uid <= UINT32_MAX ? std::optional(static_cast<uid_t>(*uid)) : std::nullopt;
 }
 
 /// From "slurmstepd: [4182.batch]". Anyone can give that title to a process, even to one that runs sudo.
