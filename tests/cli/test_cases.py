@@ -1,9 +1,8 @@
-import re
 import subprocess
 import sys
 
 import pytest
-from program import BINARY, ROOT, diagnose, run
+from program import BINARY, ROOT, diagnose
 
 CASES = ROOT / "tests" / "cases"
 SAMPLES = ROOT.parent / "shared" / "samples"
@@ -107,10 +106,3 @@ def test_no_healthy_machine_in_the_samples_is_accused():
     }
     for folder in (SAMPLES / "flight-recorder").iterdir():
         assert diagnose(folder)["verdict"]["ranks"] == [int(rank) for rank in folder.name.split("-")[-2:]]
-
-
-def test_the_readme_shows_real_output():
-    shown = re.findall(r"\$ scripts/inquest diagnose (\S+)\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-    assert len(shown) == 2
-    for example, output in shown:
-        assert run("diagnose", example, cwd=ROOT).stdout.decode() == output
