@@ -21,9 +21,7 @@ def steps_of(options: argparse.Namespace) -> dict[str, Callable[[], object]]:
         return lambda: [make(architecture, DIST) for architecture in ARCHITECTURES]
 
     return {
-        "program": for_each(
-            lambda architecture, _: build_program(architecture, architecture == X86_64 or not options.quick)
-        ),
+        "program": for_each(lambda architecture, _: build_program(architecture, not options.quick)),
         "tarball": for_each(make_tarball),
         "deb": for_each(make_deb),
         "rpm": for_each(make_rpm),
@@ -41,7 +39,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/package", description="Builds every package into dist/.")
     parser.add_argument("--only", nargs="+", choices=list(steps), help="redo these steps, and keep the rest of dist/")
     parser.add_argument("--url", default=DIST.as_uri(), help="where the tarballs will be, for the krew manifest")
-    parser.add_argument("--quick", action="store_true", help="do not optimise for arm64; for tests, not for users")
+    parser.add_argument(
+        "--quick", action="store_true", help="do not optimise, which halves the time; for tests, not for users"
+    )
     parser.parse_args(namespace=options)
     os.umask(0o022)
     if options.only:
