@@ -27,11 +27,11 @@ def _function(command: Command) -> str:
     before, after, options = [], [], "-S"
     if command.children:
         children = [shlex.quote(f"{child.words[-1]}:{child.summary}") for child in command.children]
-        before = ["local curcontext=$curcontext state state_descr line", "local -A opt_args", "local -a commands=("]
+        before = ["local curcontext=$curcontext state state_descr line", "local -A opt_args", "local -a children=("]
         before += [*(f"  {child}" for child in children), ")"]
         options = "-C"
         specs += ["(-):command:->command", "(-)*::argument:->argument"]
-        after = ["case $state in", "  command) _describe command commands ;;"]
+        after = ["case $state in", "  command) _describe command children ;;"]
         after += [f"  argument) _call_function - {_function_name(command)}_$words[1] ;;", "esac"]
     arguments = " \\\n    ".join([f"_arguments {options}", *map(shlex.quote, specs)])
     body = [*before, arguments + (" && return" if after else ""), *after]
