@@ -1,0 +1,7 @@
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cc)
+add_executable(fuzz ${fuzz_sources})
+set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(fuzz PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz PRIVATE inquest_execute inquest_record)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+target_precompile_headers(fuzz REUSE_FROM inquest_base)
