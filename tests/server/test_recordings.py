@@ -224,7 +224,7 @@ def test_the_demos_stories_come_out_of_the_real_diagnosis(tmp_path):
 
         lost = server.runs(cause="gpu_lost")[0]["verdict"]["device"]["uuid"]
         device = get(server, f"devices/{lost}")
-        assert (device["node"], [entry["grade"] for entry in device["history"]]) == ("gpu-005", ["fault"])
+        assert (device["node"], [entry["status"] for entry in device["history"]]) == ("gpu-005", ["fault"])
         assert (
             len(get(server, "nodes/gpu-005")["devices"])
             == get(server, "runs/sample-input-stall/details")["run"]["device_count"]

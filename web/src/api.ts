@@ -200,7 +200,7 @@ export interface Comparison {
 
 export interface HealthEntry {
   time: string;
-  grade: "pass" | "warning" | "could_not_look" | "fault";
+  status: "pass" | "warning" | "could_not_look" | "fault";
   text: string;
   /** A device's key. */
   device: string | null;

@@ -104,7 +104,7 @@ class PlaceHistory {
 
   void add(Instant time, Grade grade, const std::string& text, const std::string& device, const std::string& run) {
     entries_.emplace_back(JsonObject{{"time", formatRfc3339(time)},
-                                     {"grade", nameOf(grade)},
+                                     {"status", nameOf(grade)},
                                      {"text", text},
                                      {"device", orNull(device)},
                                      {"run", orNull(run)}});

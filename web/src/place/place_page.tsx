@@ -17,7 +17,7 @@ import { Pairs } from "../ui/pairs";
 import { Prose } from "../ui/prose";
 import { Problem, Unloaded } from "../ui/states";
 
-const GRADES: Record<HealthEntry["grade"], Tone> = {
+const TONES: Record<HealthEntry["status"], Tone> = {
   pass: "green",
   warning: "amber",
   could_not_look: "grey",
@@ -26,8 +26,8 @@ const GRADES: Record<HealthEntry["grade"], Tone> = {
 
 function Grade({ entry, dated }: { entry: HealthEntry; dated?: boolean }) {
   return (
-    <span class="tag" data-tone={GRADES[entry.grade]}>
-      {words(entry.grade)}
+    <span class="tag" data-tone={TONES[entry.status]}>
+      {words(entry.status)}
       {dated && `, ${ago(seconds(entry.time))}`}
     </span>
   );
@@ -131,7 +131,7 @@ export function PlacePage({ kind, name }: { kind: "nodes" | "devices"; name: str
   const title = device ? [place?.node, deviceName(device)].filter(Boolean).join(" ") : name;
   usePage(title, !request.loading && !list.loading);
   if (!place) return <Unloaded what={what} request={request} />;
-  const faults = place.history.filter(({ grade }) => grade === "fault").length;
+  const faults = place.history.filter(({ status }) => status === "fault").length;
   return (
     <>
       <div class="row wrap page-title">
