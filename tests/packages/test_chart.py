@@ -56,7 +56,7 @@ EVERYTHING = {
 
 
 def helm(*arguments, values):
-    command = [helm_program(), *map(str, arguments), "--values", "-"]
+    command = [helm_program(), *map(str, arguments), "--kube-version", "1.30.0", "--values", "-"]
     variables = {"KUBECONFIG": "/dev/null", "HOME": "/nonexistent"}
     return subprocess.run(command, input=json.dumps(values), env=variables, capture_output=True, text=True, timeout=120)
 
