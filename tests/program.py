@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("INQUEST_TEST_BINARY", str(ROOT / "build" / "inquest"))
 # An empty configuration keeps Slurm's commands away from this machine's own cluster.
 ENVIRONMENT = {"PATH": os.environ["PATH"], "TZ": "UTC", "SLURM_CONF": "/dev/null"}
+ENVIRONMENT |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
 ECC_LOG = b"step 9 loss 2.0\n[rank3]: RuntimeError: CUDA error: uncorrectable ECC error encountered\n"
 KEY_ERROR_LOG = b'Traceback (most recent call last):\n  File "train.py", line 3, in <module>\nKeyError: 1\n'
