@@ -2,7 +2,7 @@ import os
 import pty
 import subprocess
 
-from program import BINARY, ECC_LOG, ENVIRONMENT, KEY_ERROR_LOG, ROOT, diagnose, refusal, run
+from program import BINARY, ECC_LOG, ENVIRONMENT, KEY_ERROR_LOG, ROOT, diagnose, refusal, run, write_files
 
 SWEEP = ROOT / "examples" / "sweep"
 
@@ -80,6 +80,16 @@ def test_usage():
     assert "diagnose" in refusal()
     assert "--bogus" in refusal("diagnose", "--bogus", SWEEP)
     assert "unknown format 'xml'" in refusal("diagnose", "--format", "xml", SWEEP)
+
+
+def test_a_target_may_be_named_like_a_command(tmp_path):
+    write_files(tmp_path, {"report/train.log": KEY_ERROR_LOG})
+    assert diagnose("report", cwd=tmp_path)["verdict"]["cause"] == "exception"
+
+
+def test_a_hooks_bad_usage_fails_nothing_also_after_a_flag():
+    done = run("--config", "/dev/null", "hook", "--bogus")
+    assert done.returncode == 0 and b"--bogus" in done.stderr
 
 
 def test_a_result_that_cannot_be_written_is_an_error():

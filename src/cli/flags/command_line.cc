@@ -41,15 +41,17 @@ class HelpFormatter : public CLI::Formatter {
 
 CommandLine::CommandLine() {
   app_.formatter(std::make_shared<HelpFormatter>());
+  // Otherwise a target that is named like a command, such as a folder "report", would be run as one.
+  app_.require_subcommand(0, 1);
   app_.set_help_flag("-h,--help", "Print this help");
   app_.set_version_flag("--version", "inquest " INQUEST_VERSION, "Print the version");
   app_.add_option("--format", format_, "How to print; diagnose also has markdown and html [INQUEST_FORMAT]")
       ->type_name("text|json");
-  addSettingFlags(app_);
+  addRulesAndConfigFlags(app_);
   addClusterFlags(app_, /*takesNamespace=*/true);
 }
 
-void CommandLine::addSettingFlags(CLI::App& command) {
+void CommandLine::addRulesAndConfigFlags(CLI::App& command) {
   const auto addFolders = [this](const std::vector<std::string>& folders) {
     flags_.rules.insert(flags_.rules.end(), folders.begin(), folders.end());
   };
@@ -66,7 +68,7 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
   CLI::App& command = *parent.add_subcommand(name, description);
   command.add_option("--format", format_, "How to print the result [INQUEST_FORMAT]")
       ->type_name(takesMarkdown ? "text|json|markdown|html" : "text|json");
-  addSettingFlags(command);
+  addRulesAndConfigFlags(command);
   command.callback([this, takesMarkdown, run = std::move(run)] {
     chosen_ = [this, takesMarkdown, run] { return commonOptions(takesMarkdown).and_then(run); };
   });
@@ -76,7 +78,7 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
 CLI::App& CommandLine::addBare(const std::string& name, const std::string& description,
                                std::function<Result<Output>(const SettingFlags&)> run) {
   CLI::App& command = *app_.add_subcommand(name, description);
-  addSettingFlags(command);
+  addRulesAndConfigFlags(command);
   command.callback([this, run = std::move(run)] { chosen_ = [this, run] { return run(flags_); }; });
   return command;
 }
@@ -92,6 +94,36 @@ void CommandLine::addNodeFlags(CLI::App& command) {
       ->type_name("DIR");
   command.add_option("--timeout", timeout_, "How long the driver may take; 10s by default [INQUEST_CHECK_TIMEOUT]")
       ->type_name("TIME");
+}
+
+CLI::Option* CommandLine::addSettingFlag(CLI::App& command, const std::string& flag, const std::string& key,
+                                         const std::string& type, const std::string& description) {
+  return command
+      .add_option_function<std::string>(
+          flag, [this, key](const std::string& value) { flags_.byKey[key] = value; }, description)
+      ->type_name(type);
+}
+
+void CommandLine::addClusterFlags(CLI::App& command, bool takesNamespace) {
+  const std::string group = &command == &app_ ? "" : "Kubernetes";
+  addSettingFlag(command, "--kubeconfig", "kubernetes.kubeconfig", "FILE", "In place of KUBECONFIG and ~/.kube/config")
+      ->group(group);
+  addSettingFlag(command, "--context", "kubernetes.context", "NAME", "In place of the kubeconfig's current one")
+      ->group(group);
+  if (takesNamespace)
+    addSettingFlag(command, "-n,--namespace", "kubernetes.namespace", "NAME", "In place of the context's")
+        ->group(group);
+}
+
+void CommandLine::addServerFlag(CLI::App& command, const std::string& description) {
+  addSettingFlag(command, "--server", "server.url", "URL", description + " [INQUEST_SERVER_URL]");
+}
+
+void CommandLine::addMonitoringFlags(CLI::App& command) {
+  addSettingFlag(command, "--prometheus", "prometheus.url", "URL",
+                 "Add DCGM's series for the run's devices [INQUEST_PROMETHEUS_URL]");
+  addSettingFlag(command, "--loki", "loki.url", "URL",
+                 "Add pod and kernel logs that the cluster no longer has [INQUEST_LOKI_URL]");
 }
 
 Result<void> CommandLine::settleFlags() {
@@ -143,8 +175,7 @@ int CommandLine::complain(const std::string& message) {
 }
 
 int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
-  const bool isHook = !arguments.empty() && arguments.front() == "hook";
-  bool isRun = false;
+  std::string chosen = arguments.empty() ? "" : arguments.front();
   int status = kExitDone;
   try {
     CommandLine line;
@@ -170,17 +201,19 @@ int runCommandLine(std::vector<std::string> arguments, bool isPlugin) {
           arguments[first], {"-n", "--namespace", "--context", "--kubeconfig", "--format", "--config", "--rules"});
       first += takesValue ? 2 : 1;
     }
-    if (isPlugin && !arguments.empty() && (first >= arguments.size() || !isCommand(arguments[first])))
+    if (isPlugin && !arguments.empty() && (first >= arguments.size() || !isCommand(arguments[first]))) {
       arguments.insert(arguments.begin(), "diagnose");
-    isRun = first < arguments.size() && arguments[first] == "run";
+    } else if (first < arguments.size()) {
+      chosen = arguments[first];
+    }
     status = line.run(std::move(arguments));
   } catch (const std::exception& error) {
     status = CommandLine::complain(std::string("internal error: ") + error.what());
   }
   // Its command may well exit 2 itself.
-  if (isRun && status == kExitBadInput) return kExitRunUsage;
+  if (chosen == "run" && status == kExitBadInput) return kExitRunUsage;
   // Slurm would drain the node and hold the job for a hook's error.
-  return isHook && status == kExitBadInput ? kExitDone : status;
+  return chosen == "hook" && status == kExitBadInput ? kExitDone : status;
 }
 
 }  // namespace inquest

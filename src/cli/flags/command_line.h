@@ -43,7 +43,7 @@ class CommandLine {
   static int complain(const std::string& message);
 
  private:
-  void addSettingFlags(CLI::App& command);
+  void addRulesAndConfigFlags(CLI::App& command);
   Result<void> settleFlags();
   Result<CommonOptions> commonOptions(bool takesMarkdown) const;
 

@@ -37,7 +37,7 @@ void addDiagnose(CommandLine& line) {
   command.add_option("--timezone", options->timeZone, "The zone of times that name none: Europe/Paris, +02:00")
       ->type_name("ZONE")
       ->envname("INQUEST_TIMEZONE");
-  command.add_option("--fail-on", options->failOn, "Exit 1 on a verdict in these domains")
+  command.add_option("--fail-on", options->failOn, "Exit 1 on a verdict in these domains, parted by commas")
       ->type_name(choicesOf<Domain>())
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -34,18 +34,14 @@ void addHook(CommandLine& line) {
 }
 
 void addAgent(CommandLine& line) {
-  const auto listen = std::make_shared<std::string>();
-  const auto run = [listen](const SettingFlags& flags) {
-    return loadSettings(flags, featuresOfNode).and_then([&](LoadedSettings loaded) {
-      if (!listen->empty()) loaded.settings.agent.listen = *listen;
+  const auto run = [](const SettingFlags& flags) {
+    return loadSettings(flags, featuresOfNode).and_then([](const LoadedSettings& loaded) {
       return runAgent(loaded.settings).map([] { return Output(); });
     });
   };
   CLI::App& command = line.addBare("agent", "Follow this node's health, keep its history and serve metrics", run);
-  command
-      .add_option("--listen", *listen,
-                  "Where to serve /metrics, or off; 127.0.0.1:9877 by default [INQUEST_AGENT_LISTEN]")
-      ->type_name("ADDRESS");
+  line.addSettingFlag(command, "--listen", "agent.listen", "ADDRESS",
+                      "Where to serve /metrics, or off; 127.0.0.1:9877 by default [INQUEST_AGENT_LISTEN]");
   command.add_flag_callback(
       "--kubernetes", [&line] { line.settingFlags().byKey["agent.kubernetes"] = "true"; },
       "Follow the pods' devices and logs, and set the node's condition [INQUEST_AGENT_KUBERNETES]");

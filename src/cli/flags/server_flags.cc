@@ -5,36 +5,6 @@
 
 namespace inquest {
 
-CLI::Option* CommandLine::addSettingFlag(CLI::App& command, const std::string& flag, const std::string& key,
-                                         const std::string& type, const std::string& description) {
-  return command
-      .add_option_function<std::string>(
-          flag, [this, key](const std::string& value) { flags_.byKey[key] = value; }, description)
-      ->type_name(type);
-}
-
-void CommandLine::addClusterFlags(CLI::App& command, bool takesNamespace) {
-  const std::string group = &command == &app_ ? "" : "Kubernetes";
-  addSettingFlag(command, "--kubeconfig", "kubernetes.kubeconfig", "FILE", "In place of KUBECONFIG and ~/.kube/config")
-      ->group(group);
-  addSettingFlag(command, "--context", "kubernetes.context", "NAME", "In place of the kubeconfig's current one")
-      ->group(group);
-  if (takesNamespace)
-    addSettingFlag(command, "-n,--namespace", "kubernetes.namespace", "NAME", "In place of the context's")
-        ->group(group);
-}
-
-void CommandLine::addServerFlag(CLI::App& command, const std::string& description) {
-  addSettingFlag(command, "--server", "server.url", "URL", description + " [INQUEST_SERVER_URL]");
-}
-
-void CommandLine::addMonitoringFlags(CLI::App& command) {
-  addSettingFlag(command, "--prometheus", "prometheus.url", "URL",
-                 "Add DCGM's series for the run's devices [INQUEST_PROMETHEUS_URL]");
-  addSettingFlag(command, "--loki", "loki.url", "URL",
-                 "Add pod and kernel logs that the cluster no longer has [INQUEST_LOKI_URL]");
-}
-
 void addServerCommand(CommandLine& line) {
   struct Options {
     std::string printedJob;
