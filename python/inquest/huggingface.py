@@ -20,7 +20,7 @@ _SETTINGS = ("gradient_accumulation_steps", "gradient_checkpointing", "learning_
 class InquestCallback(TrainerCallback):
     """Records steps, what the trainer logs, phases, checkpoints and the settings that decide its speed.
 
-    It takes the arguments of `inquest.init`, and calls that unless it has none and the script already did.
+    It takes the arguments of `inquest.init` but `stage`, and calls that unless it has none and the script already did.
     """
 
     def __init__(

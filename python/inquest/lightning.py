@@ -23,7 +23,7 @@ __all__ = ["InquestCallback"]
 class InquestCallback(Callback):
     """Records steps, loss, validation metrics, phases, checkpoints and hyperparameters.
 
-    It takes the arguments of `inquest.init`, and calls that unless it has none and the script already did.
+    It takes the arguments of `inquest.init` but `stage`, and calls that unless it has none and the script already did.
     """
 
     def __init__(
