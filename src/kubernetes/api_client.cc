@@ -96,8 +96,10 @@ ApiResult<HttpResponse> ApiClient::sendPatiently(HttpRequest request) const {
 ApiResult<HttpResponse> ApiClient::send(const ApiPlace& place, std::string_view verb, HttpRequest request) const {
   request.url.insert(0, place.path());
   return sendPatiently(std::move(request)).map_error([&](ApiError error) {
-    // Admission and quotas refuse with the same status, and say more.
-    if (error.status == 403 && contains(error.message, " cannot ")) error.message = permissionFor(place, verb);
+    // Admission, quotas and a refused impersonation have the same status, and say more.
+    if (error.status == 403 && contains(error.message, "\" in API group \"") &&
+        !contains(error.message, " cannot impersonate "))
+      error.message = permissionFor(place, verb);
     return error;
   });
 }

@@ -47,7 +47,7 @@ Result<Credential> Credentials::current() {
       return Credential{"Bearer " + std::string(trim(token)), access_.tls};
     });
     expiry_ = currentTime() + std::chrono::minutes(1);
-  } else if (!access_.plugin.command.empty() && access_.authorization.empty()) {
+  } else if (!access_.plugin.command.empty()) {
     cached_ = runPlugin();
   } else {
     cached_ = Credential{access_.authorization, access_.tls};

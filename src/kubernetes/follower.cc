@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <random>
 
+#include "base/text.h"
 #include "kubernetes/object_facts.h"
 
 namespace inquest {
@@ -28,7 +29,9 @@ void followResource(const ApiClient& api, const ApiPlace& place, std::string rev
                     const std::stop_token& stop) {
   constexpr Duration kShortestPause = std::chrono::milliseconds(100);
   constexpr Duration kLongestPause = std::chrono::seconds(5);
+  bool hasHeard = false;
   const auto onChange = [&](std::string_view type, Json& object) {
+    hasHeard = true;
     const std::string reached = textAt(object, "metadata.resourceVersion");
     if (type != "BOOKMARK") sink.onObject(object, type == "DELETED");
     sink.onProgress(revision = reached);
@@ -51,6 +54,9 @@ void followResource(const ApiClient& api, const ApiPlace& place, std::string rev
   };
   for (Duration pause{}; pauseFor(pause, stop);) {
     ApiResult<void> outcome;
+    hasHeard = false;
+    const bool resumes = !revision.empty();
+    const auto start = std::chrono::steady_clock::now();
     try {
       outcome = followOnce();
     } catch (const std::exception& error) {
@@ -60,7 +66,10 @@ void followResource(const ApiClient& api, const ApiPlace& place, std::string rev
     if (isExpired) revision.clear();
     if (!outcome && !stop.stop_requested())
       sink.onState(isExpired ? "its revision has expired (410), so it is listed again" : outcome.error().message);
-    pause = outcome || isExpired ? kShortestPause : std::clamp(2 * pause, kShortestPause, kLongestPause);
+    // A proxy may end each watch at once, and a busy server may expire each list before it is watched.
+    const bool hasWatched = hasHeard || (outcome && std::chrono::steady_clock::now() - start > std::chrono::seconds(1));
+    const bool mustList = resumes && revision.empty();
+    pause = hasWatched || mustList ? kShortestPause : std::clamp(2 * pause, kShortestPause, kLongestPause);
   }
 }
 

@@ -107,7 +107,27 @@ class Kubeconfig {
   std::map<std::pair<std::string, std::string>, KubeconfigEntry> entries_;
 };
 
-void readExecPlugin(const KubeconfigEntry& exec, ClusterAccess& access) {
+/// Numbers and truth values stay such, since a plugin decodes them by type.
+// NOLINTNEXTLINE(misc-no-recursion): to a fixed depth, since an alias can hold itself
+Json typedJsonOf(const YAML::Node& node, int depth = 0) {
+  constexpr int kDeepest = 8;
+  if (node.IsNull() || depth > kDeepest) return {};
+  if (node.IsScalar()) {
+    const Json plain = node.Tag() == "?" ? parseJson(node.Scalar()) : Json();
+    return plain.is_number() || plain.is_bool() ? plain : Json(node.Scalar());
+  }
+  Json made = node.IsMap() ? Json(JsonObject()) : Json(JsonArray());
+  for (const auto& item : node) {
+    if (node.IsMap()) {
+      made.as_object()[item.first.Scalar()] = typedJsonOf(item.second, depth + 1);
+    } else {
+      made.as_array().push_back(typedJsonOf(item, depth + 1));
+    }
+  }
+  return made;
+}
+
+void readExecPlugin(const KubeconfigEntry& exec, const KubeconfigEntry& cluster, ClusterAccess& access) {
   if (exec.text("command").empty()) return;
   ExecPlugin& plugin = access.plugin;
   plugin.command = {contains(exec.text("command"), "/") ? exec.path("command") : exec.text("command")};
@@ -122,9 +142,13 @@ void readExecPlugin(const KubeconfigEntry& exec, ClusterAccess& access) {
                               {"tls-server-name", access.tls.serverName},
                               {"insecure-skip-tls-verify", access.tls.isInsecure},
                               {"proxy-url", access.proxy}};
+  for (const KubeconfigEntry& extension : cluster.items("extensions")) {
+    if (extension.text("name") == "client.authentication.k8s.io/exec")
+      plugin.cluster.as_object()["config"] = typedJsonOf(extension.part("extension").fields);
+  }
 }
 
-void readKubeconfigUser(const KubeconfigEntry& user, ClusterAccess& access) {
+void readCredentials(const KubeconfigEntry& user, const KubeconfigEntry& cluster, ClusterAccess& access) {
   access.tls.certificate = user.pem("client-certificate");
   access.tls.key = user.pem("client-key");
   access.tokenFile = user.path("tokenFile");
@@ -137,11 +161,25 @@ void readKubeconfigUser(const KubeconfigEntry& user, ClusterAccess& access) {
   } else if (!user.text("username").empty()) {
     access.authorization = "Basic " + base64Encoded(user.text("username") + ":" + user.text("password"));
   }
-  readExecPlugin(user.part("exec"), access);
-  if (!user.text("as").empty()) access.impersonation.push_back("Impersonate-User: " + user.text("as"));
-  if (!user.text("as-uid").empty()) access.impersonation.push_back("Impersonate-Uid: " + user.text("as-uid"));
+  // As in kubectl, any other credential goes before a plugin.
+  if (access.authorization.empty() && access.tokenFile.empty() && access.tls.certificate.empty())
+    readExecPlugin(user.part("exec"), cluster, access);
+}
+
+std::vector<std::string> impersonationOf(const KubeconfigEntry& user) {
+  std::vector<std::string> headers;
+  if (!user.text("as").empty()) headers.push_back("Impersonate-User: " + user.text("as"));
+  if (!user.text("as-uid").empty()) headers.push_back("Impersonate-Uid: " + user.text("as-uid"));
   for (const KubeconfigEntry& group : user.items("as-groups"))
-    access.impersonation.push_back("Impersonate-Group: " + group.fields.Scalar());
+    headers.push_back("Impersonate-Group: " + group.fields.Scalar());
+  const KubeconfigEntry extras = user.part("as-user-extra");
+  if (!extras.fields.IsMap()) return headers;
+  for (const auto& extra : extras.fields) {
+    const std::string key = extra.first.Scalar();
+    for (const KubeconfigEntry& value : extras.items(key))
+      headers.push_back(fmt::format("Impersonate-Extra-{}: {}", urlEncoded(key), value.fields.Scalar()));
+  }
+  return headers;
 }
 
 ClusterAccess accessOfContext(const Kubeconfig& config, const std::string& name) {
@@ -155,7 +193,12 @@ ClusterAccess accessOfContext(const Kubeconfig& config, const std::string& name)
                 {},
                 cluster.text("tls-server-name"),
                 lowerCased(cluster.text("insecure-skip-tls-verify")) == "true"};
-  if (!context.text("user").empty()) readKubeconfigUser(config.require("user", context.text("user")), access);
+  if (context.text("user").empty()) return access;
+  const KubeconfigEntry& user = config.require("user", context.text("user"));
+  access.impersonation = impersonationOf(user);
+  // Nor does kubectl send them to another machine in the clear.
+  if (const Url url = parseUrl(access.server).value_or(Url()); url.scheme == "https" || url.isLoopback())
+    readCredentials(user, cluster, access);
   return access;
 }
 

@@ -18,26 +18,23 @@ std::string firstLabelOf(const Json& node, std::initializer_list<std::string_vie
   return {};
 }
 
-bool meetsExpression(const Json& node, const Json& expression) {
-  const std::string key = textAt(expression, "key");
-  const std::string value = key == "metadata.name" ? objectName(node) : objectLabel(node, key);
-  const std::string test = textAt(expression, "operator");
-  if (isOneOf(test, {"Exists", "DoesNotExist"})) return value.empty() == (test == "DoesNotExist");
-  if (!isOneOf(test, {"In", "NotIn"})) return true;
-  return (std::ranges::count(textsAt(expression, "values"), value) > 0) == (test == "In");
+/// A label may be there with an empty value, as a node's role is.
+std::optional<std::string> labelIfAny(const Json& node, std::string_view key) {
+  const JsonObject* labels = valueAt(node, "metadata.labels").if_object();
+  return labels != nullptr && labels->contains(key) ? std::optional(objectLabel(node, key)) : std::nullopt;
 }
 
-/// By node, in its slices.
-std::map<std::string, int64_t> countDraDevices(const Cluster& cluster, WorkloadObjects& objects) {
-  std::map<std::string, int64_t> counts;
-  const auto count = [&](const Json& slice) {
-    if (startsWithAny(textAt(slice, "spec.driver"), {"gpu.", "tpu."}))
-      counts[textAt(slice, "spec.nodeName")] += std::ssize(itemsAt(slice, "spec.devices"));
-    return false;
-  };
-  if (const auto slices = cluster.discovery.slices())
-    objects.take(cluster.api.list({*slices}, {}, count), "The devices that the nodes publish");
-  return counts;
+bool meetsExpression(const Json& node, const Json& expression) {
+  const std::string key = textAt(expression, "key");
+  const auto value = key == "metadata.name" ? std::optional(objectName(node)) : labelIfAny(node, key);
+  const std::string test = textAt(expression, "operator");
+  const std::vector<std::string> values = textsAt(expression, "values");
+  if (isOneOf(test, {"Exists", "DoesNotExist"})) return value.has_value() == (test == "Exists");
+  if (isOneOf(test, {"In", "NotIn"})) return (value && std::ranges::count(values, *value) > 0) == (test == "In");
+  if (!isOneOf(test, {"Gt", "Lt"}) || values.empty()) return true;
+  const auto number = parseInteger(value.value_or(""));
+  const auto bound = parseInteger(values.front());
+  return number && bound && (test == "Gt" ? number > bound : number < bound);
 }
 
 /// The objects whose `field` names one of the nodes, in one list however many those are.
@@ -88,7 +85,7 @@ std::string troubleOfDaemon(const Json& pod) {
 bool isSelectedBy(const Json& node, const Json& pod) {
   if (const JsonObject* selector = valueAt(pod, "spec.nodeSelector").if_object()) {
     for (const auto& term : *selector) {
-      if (objectLabel(node, term.key()) != textAt(term.value(), "")) return false;
+      if (labelIfAny(node, term.key()) != textAt(term.value(), "")) return false;
     }
   }
   const auto terms =
@@ -131,6 +128,22 @@ bool isMeantForGpus(const Json& node) {
   return !gpuTypeOf(node).empty() || objectLabel(node, "nvidia.com/gpu.present") == "true";
 }
 
+ApiResult<GpusByNode> countPublishedGpus(const Cluster& cluster) {
+  // By slice, since a list that starts again shows some twice.
+  std::map<std::string, std::pair<std::string, int64_t>> slices;
+  const auto countSlice = [&](const Json& slice) {
+    if (startsWithAny(textAt(slice, "spec.driver"), {"gpu.", "tpu."}))
+      slices[objectName(slice)] = {textAt(slice, "spec.nodeName"), std::ssize(itemsAt(slice, "spec.devices"))};
+    return false;
+  };
+  const auto resource = cluster.discovery.slices();
+  return (resource ? cluster.api.list({*resource}, {}, countSlice) : ApiList()).map([&](const ApiList&) {
+    GpusByNode published;
+    for (const auto& [name, slice] : slices) published[slice.first] += slice.second;
+    return published;
+  });
+}
+
 void findNodes(const Cluster& cluster, const std::set<std::string>& names, WorkloadObjects& objects) {
   objects.nodes = objects.take(listOfNodes(cluster, nodesResource(), names, "metadata.name"), "The state of the nodes");
   if (objects.nodes.empty()) return;
@@ -158,8 +171,9 @@ Capacity findCapacity(const Cluster& cluster, const Json& pod, WorkloadObjects& 
   };
   const std::vector<Json> nodes =
       objects.take(cluster.api.list({nodesResource()}, {}, isAllowed), "The state of the nodes");
-  std::map<std::string, int64_t> published =
-      nodes.empty() ? std::map<std::string, int64_t>() : countDraDevices(cluster, objects);
+  const ApiResult<GpusByNode> inSlices = nodes.empty() ? GpusByNode() : countPublishedGpus(cluster);
+  if (!inSlices) objects.take(tl::unexpected(inSlices.error()), "The devices that the nodes publish");
+  GpusByNode published = inSlices.value_or(GpusByNode());
   struct Pool {
     int64_t nodes = 0;
     int64_t usable = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "kubernetes/workload.h"
 
 namespace inquest {
@@ -41,5 +43,9 @@ struct GpuDaemon {
 
 /// Those on the node, and the operator.
 ApiResult<std::vector<GpuDaemon>> findGpuDaemons(const ApiClient& api, const std::string& node);
+
+using GpusByNode = std::map<std::string, int64_t>;
+/// Those in the slices of DRA drivers.
+ApiResult<GpusByNode> countPublishedGpus(const Cluster& cluster);
 
 }  // namespace inquest

@@ -23,6 +23,16 @@ std::set<std::string> mainContainersOf(const Json& pod) {
   return names;
 }
 
+/// The kubelet writes its own error after the lines that it could read, with a status of success and no time in front.
+std::string takeKubeletsError(std::string& log) {
+  const size_t start = log.rfind('\n', log.find_last_not_of('\n')) + 1;
+  if (!startsWithAny(std::string_view(log).substr(start), {"unable to retrieve container logs", "failed to "}))
+    return {};
+  std::string error = shortened(trim(std::string_view(log).substr(start)), 300);
+  log.resize(start);
+  return error;
+}
+
 /// Takes one frame of a WebSocket from the front, if it is all there.
 std::optional<std::string> takeFrame(std::string& bytes) {
   if (bytes.size() < 2) return std::nullopt;
@@ -107,9 +117,10 @@ ApiResult<std::string> readPodLog(const ApiClient& api, const LogName& name, con
                                {.url = formatQuery(query), .timeout = limits.timeout, .onData = onData});
   std::string text = ends.finish();
   if (!answer && (text.empty() || !limits.follows)) return tl::unexpected(answer.error());
-  // The kubelet says this with a status of success, and it has no time in front.
-  if (startsWithAny(text, {"unable to retrieve container logs", "failed to try resolving symlinks"}))
-    return tl::unexpected(ApiError{404, "the node has removed it"});
+  if (const std::string error = takeKubeletsError(text); !error.empty() && (text.empty() || !limits.follows)) {
+    const bool isRemoved = containsAny(error, {"unable to retrieve", "resolving symlinks", "no such file"});
+    return tl::unexpected(isRemoved ? ApiError{404, "the node has removed it"} : ApiError{0, "the kubelet " + error});
+  }
   if (!name.ended || firstTimeIn(text) < *name.ended + std::chrono::seconds(1)) return text;
   // The container has restarted since its status was read, or another pod has taken the name.
   if (name.isPrevious) return tl::unexpected(ApiError{404, "a later instance has taken its place"});

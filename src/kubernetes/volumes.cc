@@ -85,16 +85,17 @@ void describeClaim(const ApiClient& api, const MountedClaim& mount, JsonObject& 
   volume["pod"] = objectName(*mount.pod);
   volume["path"] = mount.path;
   volume["created"] = valueAt(claim, "metadata.creationTimestamp");
-  const std::string storageClass = textAt(claim, "spec.storageClassName");
-  if (storageClass.empty()) {
-    if (claim.is_object()) volume["can_grow"] = false;
-  } else if (const auto found =
-                 api.get({{"storage.k8s.io", "v1", "storageclasses", "StorageClass", false}, {}, storageClass})) {
-    volume["can_grow"] = textAt(*found, "allowVolumeExpansion") == "true";
-  }
+  if (const auto grows = canClaimGrow(api, claim)) volume["can_grow"] = *grows;
 }
 
 }  // namespace
+
+std::optional<bool> canClaimGrow(const ApiClient& api, const Json& claim) {
+  const std::string name = textAt(claim, "spec.storageClassName");
+  if (name.empty()) return claim.is_object() ? std::optional(false) : std::nullopt;
+  const auto found = api.get({{"storage.k8s.io", "v1", "storageclasses", "StorageClass", false}, {}, name});
+  return found ? std::optional(textAt(*found, "allowVolumeExpansion") == "true") : std::nullopt;
+}
 
 JsonArray measureVolumes(const ApiClient& api, std::span<const PodRecord> pods, Instant now, std::vector<Gap>& gaps) {
   const std::vector<MountedClaim> mounts = mountedClaimsOf(pods);

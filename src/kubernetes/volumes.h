@@ -10,4 +10,7 @@ namespace inquest {
 /// `df` in the pod.
 JsonArray measureVolumes(const ApiClient& api, std::span<const PodRecord> pods, Instant now, std::vector<Gap>& gaps);
 
+/// Whether its storage class allows that. Nothing if the claim is null, or the class cannot be read.
+std::optional<bool> canClaimGrow(const ApiClient& api, const Json& claim);
+
 }  // namespace inquest

@@ -94,9 +94,11 @@ def test_a_daemon_that_restarts_while_its_log_is_read_is_still_explained(tmp_pat
             "labels": {"app": "nvidia-driver-daemonset"},
             "ownerReferences": [{"kind": "DaemonSet", "name": "nvidia-driver-daemonset", "controller": True}],
         },
-        "spec": {"nodeName": node, "containers": [{"name": "driver"}]},
+        "spec": {"nodeName": node, "containers": [{"name": "driver"}], "volumes": [{"hostPath": {"path": "/"}}]},
         "status": {"phase": "Running", "containerStatuses": [status]},
     }
+    ready = {"conditions": [{"type": "Ready", "status": "True"}]}
+    api.lists = {"nodes": [{"metadata": {"name": node}, "status": ready}]}
     logs = [*answers, f"{FAILED_AT} Could not resolve Linux kernel version\n".encode()]
 
     def answer(call):
@@ -104,8 +106,6 @@ def test_a_daemon_that_restarts_while_its_log_is_read_is_still_explained(tmp_pat
             return 200, logs.pop(0)
         if call.route == "/api/v1/pods" and node in call.query.get("fieldSelector", ""):
             return 200, {"items": [daemon]}
-        if call.route == f"/api/v1/nodes/{node}":
-            return 200, {"metadata": {"name": node}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
         return plain(call)
 
     api.answer = answer

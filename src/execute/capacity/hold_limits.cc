@@ -1,6 +1,5 @@
-#include <map>
+#include <set>
 
-#include "base/text.h"
 #include "execute/capacity/capacity_steps.h"
 #include "kubernetes/nodes.h"
 #include "kubernetes/object_facts.h"
@@ -17,25 +16,14 @@ struct FleetCount {
 };
 
 ApiResult<FleetCount> countFleet(const Cluster& cluster, const std::string& ownNode) {
-  // By slice, since a list that starts again shows some twice.
-  std::map<std::string, std::pair<std::string, size_t>> slices;
-  const auto countSlice = [&](const Json& slice) {
-    if (startsWithAny(textAt(slice, "spec.driver"), {"gpu.", "tpu."}))
-      slices[objectName(slice)] = {textAt(slice, "spec.nodeName"), itemsAt(slice, "spec.devices").size()};
-    return false;
-  };
-  const auto resource = cluster.discovery.slices();
-  if (const auto listed = resource ? cluster.api.list({*resource}, {}, countSlice) : ApiList(); !listed)
-    return tl::unexpected(listed.error());
-  std::map<std::string, size_t> published;
-  for (const auto& [name, slice] : slices) published[slice.first] += slice.second;
-
+  auto published = countPublishedGpus(cluster);
+  if (!published) return tl::unexpected(published.error());
   FleetCount count;
   std::set<std::string> seen;
   const auto countNode = [&](const Json& node) {
     const std::string name = objectName(node);
     if (!seen.insert(name).second) return false;
-    const size_t devices = std::max(published[name], static_cast<size_t>(acceleratorCapacityOf(node)));
+    const auto devices = static_cast<size_t>(std::max((*published)[name], acceleratorCapacityOf(node)));
     if (devices > 0 || isMeantForGpus(node) || name == ownNode || holdOn(node))
       count.members.push_back({name, poolOfNode(node), devices});
     for (const EndedHold& ended : releasesOn(node)) count.holdsMade.push_back(ended.since);

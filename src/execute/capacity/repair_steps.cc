@@ -111,7 +111,8 @@ StepOutcome evictGpuPod(const CapacityCall& call) {
   if (!pod) return {StepResult::kFailed, pod.error().message};
   if (pod->is_null() || podHasEnded(*pod) || deletionOf(*pod)) return {StepResult::kUnneeded, "it has ended"};
   const auto evicted = evictPod(call.api(), *pod, call.trial());
-  if (!evicted && evicted.error().status == kBudgetForbids)
+  // An overloaded server gives the same status.
+  if (!evicted && evicted.error().status == kBudgetForbids && contains(evicted.error().message, "disruption budget"))
     return {StepResult::kRefused, "its disruption budget forbids that"};
   return call.outcomeOf(evicted);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "kubernetes/workload.h"
 
 namespace inquest {

@@ -7,6 +7,7 @@
 #include "execute/retry/resubmitter.h"
 #include "execute/retry/workload_copy.h"
 #include "kubernetes/object_facts.h"
+#include "kubernetes/volumes.h"
 #include "os/machine.h"
 #include "remedy/declaration.h"
 #include "remedy/program.h"
@@ -26,12 +27,7 @@ std::vector<MountedClaim> claimsOfSlot(const Cluster& cluster, const std::string
     const Json stored = cluster.api.get({volumeClaimsResource(), space, claim.claim}).value_or(Json());
     // Until a resize is through, this stays the old size, so a second plan does not double it again.
     claim.bytes = parseBytes(textAt(stored, "status.capacity.storage"));
-    if (const std::string name = textAt(stored, "spec.storageClassName"); name.empty()) {
-      if (stored.is_object()) claim.isExpandable = false;
-    } else if (const auto found =
-                   cluster.api.get({{"storage.k8s.io", "v1", "storageclasses", "StorageClass", false}, {}, name})) {
-      claim.isExpandable = textAt(*found, "allowVolumeExpansion") == "true";
-    }
+    claim.isExpandable = canClaimGrow(cluster.api, stored);
     claims.push_back(std::move(claim));
   }
   return claims;
