@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "loki/log_query.h"
 #include "os/settings_file.h"
 #include "prometheus/gpu_series.h"
@@ -61,11 +62,15 @@ Sources fetchMonitoring(const Report& report, const Settings& settings, Instant 
   const Instant from = std::max(report.run.start.value_or(Instant()) - minutes(5), end - minutes(60));
   const Instant to = std::max(std::min(now, end + minutes(5)), from);
   if (!settings.prometheus.url.empty()) {
-    if (const auto series = fetchGpuSeries({"Prometheus", settings.prometheus, settings.path}, gpus, from, to)) {
+    const ServiceClient prometheus("Prometheus", settings.prometheus, settings.path);
+    std::string warning;
+    if (const auto series = fetchGpuSeries(prometheus, gpus, from, to, warning)) {
       sources.texts.push_back({"prometheus.json", formatJson(*series), "node"});
     } else {
       sources.gaps.push_back({"The GPUs' series", series.error().message, {}});
     }
+    if (!warning.empty())
+      sources.gaps.push_back({"Some of the GPUs' series", "Prometheus warns: " + shortened(warning, 300), {}});
   }
   if (!settings.loki.url.empty()) addKernelLines(report.verdict.node, gpus, settings, from, to, sources);
   return sources;

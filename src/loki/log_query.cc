@@ -1,9 +1,8 @@
 #include "loki/log_query.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "readers/document.h"
 
 namespace inquest {
@@ -22,6 +21,59 @@ std::string unwrapped(std::string line) {
   return line;
 }
 
+/// Its time in nanoseconds, and its text.
+using LokiLine = std::pair<int64_t, std::string>;
+
+std::vector<LokiLine> linesInAnswer(const Json& answer) {
+  std::vector<LokiLine> lines;
+  for (const Json& stream : itemsAt(answer, "data.result")) {
+    for (const Json& entry : itemsAt(stream, "values")) {
+      if (const auto pair = itemsAt(entry, ""); pair.size() >= 2)
+        lines.emplace_back(integerAt(pair[0], "").value_or(0), unwrapped(textAt(pair[1], "")));
+    }
+  }
+  return lines;
+}
+
+/// From "max entries limit per query exceeded, limit > max_entries_limit (5000 > 1000)". 0 for any other refusal.
+int64_t limitInRefusal(std::string_view message) {
+  if (!contains(message, "max entries limit")) return 0;
+  message.remove_prefix(message.rfind('>') + 1);
+  return parseInteger(trim(message.substr(0, message.find(')')))).value_or(0);
+}
+
+/// Newest first within each stream, as they come.
+Result<std::vector<LokiLine>> fetchLastLines(const ServiceClient& loki, Query asked, int64_t end, size_t wanted) {
+  constexpr int kMostRequests = 40;
+  // Loki's own default limit for one answer.
+  int64_t limit = 5000;
+  std::vector<LokiLine> lines;
+  for (int requests = 0; requests < kMostRequests && lines.size() < wanted; ++requests) {
+    asked["end"] = std::to_string(end);
+    asked["limit"] = std::to_string(limit);
+    const auto answer = loki.json({.url = "/loki/api/v1/query_range" + formatQuery(asked)});
+    if (!answer) {
+      const int64_t allowed = limitInRefusal(answer.error().message);
+      if (allowed <= 0 || allowed >= limit) return tl::unexpected(answer.error());
+      limit = allowed;
+      continue;
+    }
+    std::vector<LokiLine> page = linesInAnswer(*answer);
+    const bool isLast = std::ssize(page) < limit;
+    if (!isLast) {
+      // The end is exclusive, and a page may stop among the lines of one moment, so the next one takes all of those.
+      const int64_t oldest = std::ranges::min_element(page, {}, &LokiLine::first)->first;
+      const auto isOldest = [&](const LokiLine& line) { return line.first == oldest; };
+      const bool isOneMoment = std::ranges::all_of(page, isOldest);
+      if (!isOneMoment) std::erase_if(page, isOldest);
+      end = isOneMoment ? oldest : oldest + 1;
+    }
+    std::ranges::move(page, std::back_inserter(lines));
+    if (isLast) break;
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string fillLogQuery(std::string query, const std::map<std::string, std::string>& values) {
@@ -36,35 +88,15 @@ std::string fillLogQuery(std::string query, const std::map<std::string, std::str
 
 Result<std::string> fetchLogLines(const ServiceClient& loki, const std::string& query, Instant from, Instant to,
                                   std::string_view label) {
-  // Loki's own default limit for one answer.
-  constexpr size_t kPageLines = 5000;
-  constexpr int kMostLogPages = 4;
-  // Newest first, as they come.
-  std::vector<std::pair<int64_t, std::string>> lines;
-  int64_t end = nanosecondsOf(to);
-  for (int pages = 0; pages < kMostLogPages; ++pages) {
-    const Query asked{{"query", query},
-                      {"start", std::to_string(nanosecondsOf(from))},
-                      {"end", std::to_string(end)},
-                      {"limit", std::to_string(kPageLines)},
-                      {"direction", "backward"}};
-    const auto answer = loki.json({.url = "/loki/api/v1/query_range" + formatQuery(asked)});
-    if (!answer) return tl::unexpected(answer.error());
-    const size_t before = lines.size();
-    for (const Json& stream : itemsAt(*answer, "data.result")) {
-      for (const Json& entry : itemsAt(stream, "values")) {
-        const auto pair = itemsAt(entry, "");
-        if (pair.size() < 2) continue;
-        lines.emplace_back(integerAt(pair[0], "").value_or(0), unwrapped(textAt(pair[1], "")));
-        end = std::min(end, lines.back().first);
-      }
-    }
-    if (lines.size() - before < kPageLines) break;
-  }
-  std::ranges::reverse(lines);
-  std::ranges::stable_sort(lines, {}, &std::pair<int64_t, std::string>::first);
+  constexpr size_t kMostLines = 20'000;
+  auto lines = fetchLastLines(
+      loki, {{"query", query}, {"start", std::to_string(nanosecondsOf(from))}, {"direction", "backward"}},
+      nanosecondsOf(to), kMostLines);
+  if (!lines) return tl::unexpected(lines.error());
+  std::ranges::reverse(*lines);
+  std::ranges::stable_sort(*lines, {}, &LokiLine::first);
   std::string text;
-  for (const auto& [time, line] : lines)
+  for (const auto& [time, line] : std::span(*lines).last(std::min(lines->size(), kMostLines)))
     text += fmt::format("{} {}{}\n", formatRfc3339(Instant(Duration(time / 1000))), label, line);
   return text;
 }

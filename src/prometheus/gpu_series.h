@@ -17,7 +17,8 @@ struct GpuSelection {
 };
 
 /// dcgm-exporter's raw samples of Xids, uncorrectable errors, row remapping and framebuffer use, as an answer of
-/// Prometheus's query API.
-Result<Json> fetchGpuSeries(const ServiceClient& prometheus, const GpuSelection& gpus, Instant from, Instant to);
+/// Prometheus's query API. It sets `warning` if an answer has one, as when Thanos could not reach one of its stores.
+Result<Json> fetchGpuSeries(const ServiceClient& prometheus, const GpuSelection& gpus, Instant from, Instant to,
+                            std::string& warning);
 
 }  // namespace inquest

@@ -80,7 +80,7 @@ void addBuckets(const Json& answer, Usage& grid, const std::function<SeriesKey(c
   }
 }
 
-/// The surest first. All but the last name the run's own GPUs.
+/// The surest first. All but those by node name the run's own GPUs.
 std::vector<std::string> selectorsFor(const GpuSelection& gpus) {
   std::vector<std::string> selectors;
   if (!gpus.uuids.empty()) return {anyOfLabel("UUID", gpus.uuids)};
@@ -89,12 +89,14 @@ std::vector<std::string> selectorsFor(const GpuSelection& gpus) {
       selectors.push_back(
           fmt::format("{},{}", anyOfLabel(prefix + "namespace", {gpus.space}), anyOfLabel(prefix + "pod", gpus.pods)));
   }
-  if (selectors.empty() && !gpus.nodes.empty()) selectors.push_back(anyOfLabel("Hostname", gpus.nodes));
-  return selectors;
+  if (!selectors.empty() || gpus.nodes.empty()) return selectors;
+  // dcgm-exporter has renamed it.
+  return {anyOfLabel("Hostname", gpus.nodes), anyOfLabel("hostname", gpus.nodes)};
 }
 
 SeriesKey keyOfGpuLabels(std::string_view metric, const Json& labels, bool isHeld, Usage& grid) {
-  SeriesKey key{std::string(metric), Measures::kDevice, textAt(labels, "Hostname"), textAt(labels, "UUID")};
+  const std::string node = textAt(labels, valueAt(labels, "Hostname").is_null() ? "hostname" : "Hostname");
+  SeriesKey key{std::string(metric), Measures::kDevice, node, textAt(labels, "UUID")};
   if (std::ranges::none_of(grid.devices, [&](const UsedDevice& used) { return used.device.uuid == key.device; })) {
     const int64_t index = std::clamp<int64_t>(integerAt(labels, "gpu").value_or(0), 0, UINT16_MAX);
     grid.devices.push_back({key.node,
@@ -108,6 +110,7 @@ SeriesKey keyOfGpuLabels(std::string_view metric, const Json& labels, bool isHel
 std::vector<Absence> addDcgmUsage(const ServiceClient& prometheus, const std::string& selector, Usage& grid) {
   // The hardware's slowdown, both thermal ones and the power brake.
   constexpr uint64_t kThrottleBits = 0xe8;
+  const bool isHeld = !startsWithAny(selector, {"Hostname", "hostname"});
   std::vector<Absence> absent;
   for (const DcgmUsage& wanted : kDcgmUsage) {
     const auto answer = queryBuckets(
@@ -120,10 +123,7 @@ std::vector<Absence> addDcgmUsage(const ServiceClient& prometheus, const std::st
       absent.push_back({std::string(wanted.metric), fmt::format("dcgm-exporter does not export {}", wanted.field)});
     }
     addBuckets(
-        *answer, grid,
-        [&](const Json& labels) {
-          return keyOfGpuLabels(wanted.metric, labels, !selector.starts_with("Hostname"), grid);
-        },
+        *answer, grid, [&](const Json& labels) { return keyOfGpuLabels(wanted.metric, labels, isHeld, grid); },
         [&](double value) {
           if (wanted.metric != "gpu_throttled") return value * wanted.factor;
           return value >= 0 && value < 1e15 && (static_cast<uint64_t>(value) & kThrottleBits) != 0 ? 1.0 : 0.0;

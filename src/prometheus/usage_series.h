@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "model/usage.h"
 #include "prometheus/gpu_series.h"
 
