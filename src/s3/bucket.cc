@@ -27,6 +27,16 @@ std::string encodedPathOf(std::string_view key) {
   return path;
 }
 
+/// AWS names the bucket's region when it refuses a request that was meant for another.
+std::string whyRefused(const HttpResponse& answer, const std::string& region) {
+  std::string why =
+      fmt::format("it answered {} {}", answer.status, shortened(printable(elementIn(answer.body, "Code")), 100));
+  const auto header = answer.headers.find("x-amz-bucket-region");
+  const std::string_view actual = header == answer.headers.end() ? elementIn(answer.body, "Region") : header->second;
+  if (actual.empty() || (actual == region && answer.status / 100 != 3)) return why;
+  return fmt::format("{}; the bucket is in {}: check s3.region and s3.url", why, shortened(printable(actual), 50));
+}
+
 }  // namespace
 
 S3Credentials Bucket::credentials() {
@@ -75,13 +85,11 @@ HttpResponse Bucket::send(const std::string& method, const std::string& key, con
     const std::string_view code = answer && !answer->ok() ? elementIn(answer->body, "Code") : "";
     if (answer && (answer->ok() || (code == "NoSuchKey" && method != "PUT" && !key.empty()))) return std::move(*answer);
     // S3 asks its clients to try again after these.
-    const bool mayPass =
-        (!answer || answer->status >= 500 || answer->status == 429) && currentTime() - start < std::chrono::seconds(5);
+    const bool mayPass = code == "RequestTimeout" || ((!answer || answer->status >= 500 || answer->status == 429) &&
+                                                      currentTime() - start < std::chrono::seconds(5));
     if (mayPass && tries < kMostTries && pauseFor(tries * std::chrono::milliseconds(100), {})) continue;
     throw StoreError(fmt::format("the object store at {}: {}", url.base(),
-                                 answer
-                                     ? fmt::format("it answered {} {}", answer->status, shortened(printable(code), 100))
-                                     : answer.error().message));
+                                 answer ? whyRefused(*answer, settings_.region) : answer.error().message));
   }
 }
 
@@ -96,8 +104,9 @@ std::vector<StoredFile> Bucket::list(const std::string& folder) {
     const std::string page =
         send("GET", {}, {{"list-type", "2"}, {"prefix", settings_.prefix + folder}, {"continuation-token", next}}, {})
             .body;
-    if (!contains(page, "<ListBucketResult"))
-      throw StoreError("the object store gave no list of objects; check s3.url and s3.bucket");
+    // A status of success is sent first, and the list may then break off.
+    if (!contains(page, "</ListBucketResult>"))
+      throw StoreError("the object store gave no whole list of objects; check s3.url and s3.bucket");
     for (size_t at = page.find("<Contents>"); at != std::string::npos; at = page.find("<Contents>", at + 1)) {
       const std::string_view entry = elementIn(std::string_view(page).substr(at), "Contents");
       const std::string_view key = elementIn(entry, "Key");
@@ -107,7 +116,7 @@ std::vector<StoredFile> Bucket::list(const std::string& folder) {
                        instantAt(Json(elementIn(entry, "LastModified")), "").value_or(currentTime())});
     }
     if (elementIn(page, "IsTruncated") != "true") break;
-    if (std::exchange(next, std::string(elementIn(page, "NextContinuationToken"))) == next)
+    if (std::exchange(next, std::string(elementIn(page, "NextContinuationToken"))) == next || next.empty())
       throw StoreError("the object store's list does not go on");
   }
   std::ranges::sort(files, {}, &StoredFile::name);
