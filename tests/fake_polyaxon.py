@@ -101,6 +101,11 @@ class Run:
             "annotations": {"operation.polyaxon.com/owner": "acme", "operation.polyaxon.com/project": "vision"},
         }
 
+    def as_clone(self):
+        """Only here does a UUID have dashes."""
+        shown = {key: self.record[key] for key in ("name", "kind", "status", "runtime")}
+        return shown | {"uuid": str(uuid.UUID(self.uuid)), "cloning_kind": "restart"}
+
     def bundle(self):
         return self.files[self.record["outputs"]["inquest_bundle"]]
 
@@ -161,7 +166,7 @@ class Polyaxon:
             assert query["orient"] == "csv"
             return {"data": [{"name": name, "data": "\n".join(rows)} for name, rows in run.resources.items()]}
         if rest == "lineage/clones":
-            return {"results": [one.record | {"cloning_kind": "restart"} for one in self.clones_of(run)]}
+            return {"results": [one.as_clone() for one in self.clones_of(run)]}
         return {"": run.record, "statuses": {"status_conditions": run.conditions}}[rest]
 
     def write(self, call, run, rest, body):

@@ -37,6 +37,8 @@ struct RunStanding {
       if (uuid.empty() && (countsAsNext || textAt(clone, "name") == restartName(ofAttempt)))
         uuid = textAt(clone, "uuid");
     }
+    // Unlike a run's own record, a clone's has dashes in it.
+    std::erase(uuid, '-');
     return uuid.empty() ? "" : PolyaxonName{run.name.owner, run.name.project, uuid}.target();
   }
 
