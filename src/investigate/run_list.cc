@@ -54,18 +54,11 @@ bool rowFits(const Json& row, const RunQuery& query) {
          (!query.until || instantAt(row, "start") <= query.until);
 }
 
-/// The row of a run that has ended is kept beside it, since its output may be large.
 Json rowOfRecording(const Recording& recording, const Investigator& investigator) {
-  const std::string file = recording.parts.front().pathOf("row.json");
-  const std::string version =
-      fmt::format("{} {} {}", INQUEST_VERSION, recording.parts.size(), formatRfc3339(recording.until()));
-  if (const Json kept = parseJson(readRegularFile(file).value_or(""));
-      textAt(kept, "of") == version && !recording.isLive())
-    return valueAt(kept, "row");
-  const Json report = reportAsJson(soleReportOf(judgeRecording(investigator, recording)));
-  const JsonObject row = ownRowOf(runDocumentOf(recording, recording.lastAttempt(), currentTime()), report);
-  if (!recording.isLive()) std::ignore = replaceFile(file, formatJsonLine(JsonObject{{"of", version}, {"row", row}}));
-  return row;
+  return keptBeside(recording, "row", [&] {
+    const Json report = reportAsJson(soleReportOf(judgeRecording(investigator, recording)));
+    return ownRowOf(runDocumentOf(recording, recording.lastAttempt(), currentTime()), report);
+  });
 }
 
 Result<void> addSlurmRows(const RunQuery& query, size_t limit, const Settings& settings, JsonArray& rows) {

@@ -10,7 +10,6 @@
 #include "investigate/recording/run_document.h"
 #include "investigate/rendering.h"
 #include "os/machine.h"
-#include "os/small_files.h"
 #include "readers/attempts/attempt_lines.h"
 #include "readers/text_decoder.h"
 #include "report/json_report.h"
@@ -30,20 +29,13 @@ std::optional<PastAttempt> attemptOfRecording(const Recording& recording, const 
   return attempt;
 }
 
-/// They are kept beside the run, since its output may be large.
 JsonArray attemptsOfEndedRecording(const Recording& recording, const Investigator& investigator) {
-  const std::string file = recording.parts.front().pathOf("attempts.json");
-  const std::string version =
-      fmt::format("{} {} {}", INQUEST_VERSION, recording.parts.size(), formatRfc3339(recording.until()));
-  if (const Json kept = parseJson(readRegularFile(file).value_or("")); textAt(kept, "of") == version)
-    return jsonArray(itemsAt(kept, "attempts"), std::identity());
   JsonArray attempts;
   for (int number = 0; number <= recording.lastAttempt(); ++number) {
     if (const auto attempt =
             attemptOfRecording(recording, reportAsJson(soleReportOf(judgeRecording(investigator, recording, number)))))
       attempts.emplace_back(pastAttemptAsJson(*attempt));
   }
-  std::ignore = replaceFile(file, formatJsonLine(JsonObject{{"of", version}, {"attempts", attempts}}));
   return attempts;
 }
 
@@ -104,7 +96,9 @@ Result<std::vector<PastAttempt>> attemptsRecordedHere(const Settings& settings, 
       if (!recording.knowsCommand() || recording.isLive() || recording.until() < since ||
           (onlyFailures && !hasFailedPart(recording)))
         continue;
-      for (const Json& json : attemptsOfEndedRecording(recording, *investigator)) {
+      const Json kept =
+          keptBeside(recording, "attempts", [&] { return attemptsOfEndedRecording(recording, *investigator); });
+      for (const Json& json : itemsAt(kept, "")) {
         if (auto attempt = pastAttemptOf(json); attempt && attempt->end >= since)
           attempts.push_back(std::move(*attempt));
       }

@@ -6,6 +6,8 @@
 #include "investigate/recording/run_document.h"
 #include "investigate/recording/run_history.h"
 #include "os/machine.h"
+#include "os/small_files.h"
+#include "readers/document.h"
 #include "readers/excerpt.h"
 #include "store/recording/local_runs.h"
 #include "store/recording/output_files.h"
@@ -56,6 +58,18 @@ Investigation judgeRecording(const Investigator& investigator, const Recording& 
   Investigation found = investigator.conclude(std::move(gathered));
   found.hasEnded = !recording.isLive();
   return found;
+}
+
+Json keptBeside(const Recording& recording, const std::string& name, const std::function<Json()>& make) {
+  if (recording.isLive()) return make();
+  const std::string file = recording.parts.front().pathOf(name + ".json");
+  const std::string version =
+      fmt::format("{} {} {}", INQUEST_VERSION, recording.parts.size(), formatRfc3339(recording.until()));
+  if (const Json kept = parseJson(readRegularFile(file).value_or("")); textAt(kept, "of") == version)
+    return valueAt(kept, name);
+  Json made = make();
+  std::ignore = replaceFile(file, formatJsonLine(JsonObject{{"of", version}, {name, made}}));
+  return made;
 }
 
 Recording findLocalRecording(const Settings& settings, const std::string& name) {

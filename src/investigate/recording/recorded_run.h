@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "investigate/investigator.h"
 #include "store/recording/recording.h"
 
@@ -9,6 +11,9 @@ namespace inquest {
 /// it reads only the ends, unless the part has failed.
 Investigation judgeRecording(const Investigator& investigator, const Recording& recording,
                              std::optional<int> attempt = {});
+
+/// What `make` gives. Once the run has ended it is kept beside it as NAME.json, since its output may be large.
+Json keptBeside(const Recording& recording, const std::string& name, const std::function<Json()>& make);
 
 /// From this machine's state folder, by its id, its name, or "last". It has no parts if there is none.
 Recording findLocalRecording(const Settings& settings, const std::string& name);
