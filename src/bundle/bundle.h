@@ -48,6 +48,8 @@ struct Bundle {
 };
 
 constexpr size_t kLargestBundle = size_t{2} << 30U;
+/// More than one diagnosis reads, from folders and archives together.
+constexpr size_t kMostFilesOfBundle = 250'000;
 
 /// The file appears whole or not at all.
 Result<void> writeBundle(const std::string& path, const Bundle& bundle);

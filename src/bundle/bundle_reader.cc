@@ -5,12 +5,14 @@
 #include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "bundle/bundle.h"
 #include "bundle/format.h"
 #include "files/archive_reader.h"
 #include "files/decompress.h"
 #include "files/file_stream.h"
 #include "readers/document.h"
+#include "rules/rule_file.h"
 
 namespace inquest {
 namespace {
@@ -21,8 +23,9 @@ Result<std::string> readEntry(Artifact& entry, size_t& budget) {
   PeekableStream stream(std::move(entry.bytes));
   std::string text(stream.peek(budget + 1));
   if (const auto& fault = stream.fault()) return tl::unexpected(*fault);
-  if (text.size() > budget) return failure(fmt::format("it holds more than {} GiB", kLargestBundle >> 30U));
-  budget -= text.size();
+  const size_t size = text.size() + entry.source.size();
+  if (size > budget) return failure(fmt::format("it holds more than {} GiB", kLargestBundle >> 30U));
+  budget -= size;
   return text;
 }
 
@@ -30,6 +33,8 @@ Result<StoredFiles> readEntries(ArchiveReader& archive, Artifact first) {
   StoredFiles stored;
   size_t budget = kLargestBundle;
   for (std::optional<Artifact> entry = std::move(first); entry;) {
+    if (stored.size() == kMostFilesOfBundle)
+      return failure(fmt::format("it holds more than {} files", withThousands(kMostFilesOfBundle)));
     auto text = readEntry(*entry, budget);
     if (!text) return tl::unexpected(text.error());
     stored[entry->source] = std::move(*text);
@@ -46,6 +51,8 @@ Result<void> takeFiles(const Json& manifest, std::string_view list, StoredFiles&
     const std::string path = textAt(listed, "path");
     auto file = stored.extract(std::string(kBundleFolder) + path);
     if (!file) return failure(path + " is missing from it");
+    if (list == "rules" && file.mapped().size() > kLargestRuleFile)
+      return failure(fmt::format("{} is larger than the limit of {} MB", path, kLargestRuleFile >> 20U));
     if (sha256Of(file.mapped()) != textAt(listed, "sha256")) return failure(path + " does not match its checksum");
     files.push_back({textAt(listed, "source"), std::move(file.mapped()), textAt(listed, "author"),
                      textAt(listed, "cut") == "true",

@@ -102,7 +102,7 @@ Result<void> writeBundleTo(int descriptor, const Bundle& bundle) {
   const std::string manifest = manifestOf(bundle, entries);
   entries.front().second = manifest;
   size_t total = 0;
-  for (const auto& [name, text] : entries) total += text.size();
+  for (const auto& [name, text] : entries) total += kBundleFolder.size() + name.size() + text.size();
   if (total > kLargestBundle) return failure(fmt::format("it would hold more than {} GiB", kLargestBundle >> 30U));
 
   return writeArchive(descriptor, entries, bundle.now);

@@ -128,6 +128,8 @@ class Transfer {
     const CURLcode code = drive(connections.get());
     if (response_.body.size() > request_.largestBody)
       return failure(fmt::format("the answer is larger than {} MB", request_.largestBody >> 20U));
+    if (headerBytes_ > kLargestHeaders)
+      return failure(fmt::format("the answer's headers are larger than {} kB", kLargestHeaders >> 10U));
     if (code == CURLE_OK) return std::move(response_);
     if (code == CURLE_OPERATION_TIMEDOUT) return failure("no answer in time");
     return failure(error_.front() == '\0' ? curl().curl_easy_strerror(code) : error_.data());
@@ -135,6 +137,8 @@ class Transfer {
 
  private:
   using Clock = std::chrono::steady_clock;
+  /// Older releases of curl set no limit of their own.
+  static constexpr size_t kLargestHeaders = size_t{256} << 10U;
 
   template <typename Value>
   void set(CURLoption option, Value value) {
@@ -205,6 +209,8 @@ class Transfer {
   static size_t onHeader(const char* data, size_t /*one*/, size_t size, Transfer* self) {
     const std::string_view line(data, size);
     self->lastData_ = Clock::now();
+    self->headerBytes_ += size;
+    if (self->headerBytes_ > kLargestHeaders) return 0;
     if (line.starts_with("HTTP/")) {
       self->response_.status = static_cast<int>(parseInteger(line.substr(line.find(' ') + 1, 3)).value_or(0));
     } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
@@ -225,6 +231,7 @@ class Transfer {
   curl_slist* connectTo_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> error_{};
   HttpResponse response_;
+  size_t headerBytes_ = 0;
   Clock::time_point lastData_;
 };
 

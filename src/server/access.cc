@@ -21,6 +21,8 @@ std::string secretOf(const AccessToken& token) {
   return token.file.empty() ? token.token : std::string(trim(readRegularFile(token.file).value_or("")));
 }
 
+std::string keyOfReview(const JsonObject& spec) { return sha256Of(packJson(spec)); }
+
 std::string headerOf(const HttpCall& call, const std::string& name) {
   const auto found = call.headers.find(lowerCased(name));
   return found == call.headers.end() ? "" : found->second;
@@ -106,7 +108,7 @@ std::optional<Caller> Access::byProxy(const HttpCall& call) const {
 
 Result<Json> Access::review(const ApiResource& resource, const JsonObject& spec) {
   constexpr size_t kMostAnswers = 20'000;
-  const std::string key = sha256Of(packJson(spec));
+  const std::string key = keyOfReview(spec);
   {
     const std::scoped_lock lock(mutex_);
     if (const auto known = answers_.find(key);
@@ -121,9 +123,28 @@ Result<Json> Access::review(const ApiResource& resource, const JsonObject& spec)
   return (answers_[key] = {currentTime(), valueAt(*answer, "status")}).second;
 }
 
-Result<std::optional<Caller>> Access::byKubernetesToken(const std::string& token) {
-  const auto status =
-      review({"authentication.k8s.io", "v1", "tokenreviews", "TokenReview", false}, {{"token", printable(token)}});
+Result<Json> Access::reviewToken(const std::string& token, const std::string& peer) {
+  constexpr int kMostRefusalsOfMinute = 300;
+  const JsonObject spec{{"token", printable(token)}};
+  std::unique_lock lock(mutex_);
+  if (currentTime() - refusalsSince_ >= std::chrono::minutes(1)) refusals_.clear();
+  const bool isNew = !answers_.contains(keyOfReview(spec));
+  // A stranger could otherwise load Kubernetes in the server's name, and crowd out its watches.
+  if (const auto count = refusals_.find(peer);
+      isNew && count != refusals_.end() && count->second >= kMostRefusalsOfMinute)
+    throw StoreBusy("too many wrong tokens");
+  lock.unlock();
+  auto status = review({"authentication.k8s.io", "v1", "tokenreviews", "TokenReview", false}, spec);
+  if (isNew && status && textAt(*status, "authenticated") != "true") {
+    lock.lock();
+    if (refusals_.empty()) refusalsSince_ = currentTime();
+    ++refusals_[peer];
+  }
+  return status;
+}
+
+Result<std::optional<Caller>> Access::byKubernetesToken(const std::string& token, const std::string& peer) {
+  const auto status = reviewToken(token, peer);
   if (!status) return tl::unexpected(status.error());
   if (textAt(*status, "authenticated") != "true") return std::nullopt;
   const Json& user = valueAt(*status, "user");
@@ -158,7 +179,7 @@ Result<std::optional<Caller>> Access::identify(const HttpCall& call) {
   if (token.empty()) return std::nullopt;
   Result<std::optional<Caller>> caller = byConfiguredToken(token);
   // A cluster's token does not belong in a URL.
-  if (!*caller && site_.cluster && token != fieldOf(call.query, "token")) caller = byKubernetesToken(token);
+  if (!*caller && site_.cluster && token != fieldOf(call.query, "token")) caller = byKubernetesToken(token, call.peer);
   return caller.map([&](std::optional<Caller> known) {
     if (known) known->isAmbient = statedTokenOf(call).empty();
     return known;

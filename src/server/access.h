@@ -54,7 +54,9 @@ class Access {
   const AccessToken* configuredToken(const std::string& token);
   std::optional<Caller> byConfiguredToken(const std::string& token);
   std::optional<Caller> byProxy(const HttpCall& call) const;
-  Result<std::optional<Caller>> byKubernetesToken(const std::string& token);
+  Result<std::optional<Caller>> byKubernetesToken(const std::string& token, const std::string& peer);
+  /// Throws StoreBusy for a new token from an address that has just sent many wrong ones.
+  Result<Json> reviewToken(const std::string& token, const std::string& peer);
   /// `rights` are those that Kubernetes must grant in the run's namespace.
   Result<bool> hasRightTo(const Caller& caller, const RunRecord& run, JsonObject rights);
   /// The review's status.
@@ -67,6 +69,9 @@ class Access {
   std::map<std::string, const AccessToken*> tokens_;
   /// By a hash of the question, so that no token is kept.
   std::map<std::string, std::pair<Instant, Json>> answers_;
+  /// By address, the wrong tokens of the minute that began then.
+  std::map<std::string, int> refusals_;
+  Instant refusalsSince_;
 };
 
 }  // namespace inquest
