@@ -182,20 +182,24 @@ void Child::abandon() {
 Finished Child::finish() {
   constexpr Duration kLongestPause = std::chrono::milliseconds(20);
   if (pid_ < 0) return result_;
+  const auto floods = [this] { return sizeOf(out_) + sizeOf(err_) > kLargestOutput; };
+  const auto cutShort = [&] {
+    const std::string why = floods() ? fmt::format("more than {} MB of output", kLargestOutput >> 20U)
+                                     : "no answer in " + formatSpan(timeout_);
+    return Finished{Finished::How::kTimedOut, 0, {}, why + "\n" + contentsOf(err_)};
+  };
   int status = 0;
   for (Duration pause(200); waitpid(pid_, &status, WNOHANG) == 0; pause = std::min(pause * 3 / 2, kLongestPause)) {
-    const bool floods = sizeOf(out_) + sizeOf(err_) > kLargestOutput;
-    if (floods || std::chrono::steady_clock::now() > deadline_) {
+    if (floods() || std::chrono::steady_clock::now() > deadline_) {
       abandon();
-      const std::string why = floods ? fmt::format("more than {} MB of output", kLargestOutput >> 20U)
-                                     : "no answer in " + formatSpan(timeout_);
-      return {Finished::How::kTimedOut, 0, {}, why + "\n" + contentsOf(err_)};
+      return cutShort();
     }
     std::this_thread::sleep_for(pause);
   }
   pid_ = -1;
   // A daemon that it started may have inherited the lock.
   if (lock_) flock(lock_.get(), LOCK_UN);
+  if (floods()) return cutShort();
   const bool exited = WIFEXITED(status);
   return {exited ? Finished::How::kExited : Finished::How::kSignalled, exited ? WEXITSTATUS(status) : WTERMSIG(status),
           contentsOf(out_), contentsOf(err_)};

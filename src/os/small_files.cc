@@ -17,6 +17,10 @@ namespace {
 
 tl::unexpected<Error> failureAt(const std::string& path) { return failure(path + ": " + lastSystemError()); }
 
+std::string wholeSizeOf(size_t bytes) {
+  return bytes >> 20U > 0 ? fmt::format("{} MB", bytes >> 20U) : fmt::format("{} kB", bytes >> 10U);
+}
+
 Result<std::string> readChecked(const std::string& path, size_t limit, bool mustBeTrusted) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   struct stat status{};
@@ -31,7 +35,7 @@ Result<std::string> readChecked(const std::string& path, size_t limit, bool must
     if (count < 0) return failureAt(path);
     if (count == 0) return bytes;
     bytes.append(chunk.data(), static_cast<size_t>(count));
-    if (bytes.size() > limit) return failure(fmt::format("{}: larger than the limit of {} MB", path, limit >> 20U));
+    if (bytes.size() > limit) return failure(fmt::format("{}: larger than the limit of {}", path, wholeSizeOf(limit)));
   }
 }
 

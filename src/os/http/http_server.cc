@@ -133,6 +133,19 @@ class ThreadedServer final : public HttpServer {
     std::jthread thread;
   };
 
+  void startWorker(Worker& worker, Descriptor socket, const tcp::endpoint& peer, const std::stop_token& stop) const {
+    try {
+      worker.thread = std::jthread([this, &worker, peer, stop, own = std::move(socket)] {
+        serve(own, peer.address().to_string(), stop);
+        shutdown(own.get(), SHUT_RDWR);
+        worker.isDone = true;
+      });
+    } catch (const std::system_error&) {
+      // A container may allow fewer threads than there are connections. That costs only this one.
+      worker.isDone = true;
+    }
+  }
+
   void acceptUntil(const std::stop_token& stop) {
     std::list<Worker> workers;
     const std::stop_callback wake(stop, [this] { shutdown(acceptor_.native_handle(), SHUT_RDWR); });
@@ -147,12 +160,7 @@ class ThreadedServer final : public HttpServer {
         // It may be out of descriptors.
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
       } else if (workers.size() < options_.mostConnections) {
-        Worker& worker = workers.emplace_back();
-        worker.thread = std::jthread([this, &worker, peer, stop, own = std::move(socket)] {
-          serve(own, peer.address().to_string(), stop);
-          shutdown(own.get(), SHUT_RDWR);
-          worker.isDone = true;
-        });
+        startWorker(workers.emplace_back(), std::move(socket), peer, stop);
       } else if (!tls_) {
         const std::string refusal = headOf({.status = 429});
         send(socket.get(), refusal.data(), refusal.size(), MSG_NOSIGNAL);
