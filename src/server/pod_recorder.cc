@@ -89,7 +89,7 @@ void dropSecrets(Json& object) {
       return startsWithAny(textAt(variable, "name"),
                            {"NCCL_", "TORCH_", "CUDA_", "FI_", "UCX_", "MODEL_REVISION", "INQUEST_MODEL_"});
     });
-    member.value() = std::move(kept);
+    member.value() = parseJson(redactSecrets(packJson(kept)));
   }
 }
 

@@ -5,14 +5,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "investigate/recording/recorded_run.h"
-#include "investigate/recording/run_document.h"
 #include "kubernetes/object_facts.h"
 #include "os/machine.h"
 #include "os/small_files.h"
-#include "readers/recorded/run_document.h"
+#include "readers/document.h"
 #include "server/replies.h"
-#include "server/revision.h"
 #include "store/recording/local_runs.h"
 #include "store/recording/output_files.h"
 #include "store/recording/part_files.h"
@@ -152,7 +149,8 @@ bool isPastQuota(Site& site, const StoredPart& part, const std::vector<StoredFil
   constexpr uint64_t kLeastOfPart = 8 * kLargestSegment;
   // A run's end must get through in any case.
   if (file == kEventsFile) return size > 2 * kLargestSegment;
-  return sizeOfAll(files) > 2 * site.runQuota() + kLeastOfPart || files.size() > kMostFilesOfPart ||
+  const bool isOneTooMany = files.size() >= kMostFilesOfPart && std::ranges::count(files, file, &StoredFile::name) == 0;
+  return isOneTooMany || sizeOfAll(files) > 2 * site.runQuota() + kLeastOfPart ||
          site.store.run(part.run).value_or(RunRecord()).bytes > 16 * site.runQuota() + kLeastOfPart;
 }
 
@@ -236,7 +234,7 @@ HttpReply appendToPart(Site& site, Access& access, const Caller& caller, const s
     if (file == kEventsFile && containsAny(bytes, {R"("kind": "end")", R"("kind": "stall")", R"("kind": "xid")"}))
       site.store.stir(part->run, currentTime() + Site::kLull, /*isTrouble=*/false);
   }
-  return jsonReply(JsonObject{{"schema", "inquest.part-receipt/v1"}, {"run", part->run}, {"size", size}});
+  return jsonReply(JsonObject{{"schema", "inquest.part_receipt/v1"}, {"run", part->run}, {"size", size}});
 }
 
 void LocalRunFinder::look(Site& site) {
@@ -263,45 +261,6 @@ void LocalRunFinder::look(Site& site) {
   }
   seen_ = std::move(seen);
   hasLooked_ = true;
-}
-
-void describeRun(Site& site, const RunRecord& run, const Recording& recording) {
-  if (recording.parts.empty()) return;
-  const Json document = runDocumentOf(recording, recording.lastAttempt(), currentTime());
-  site.store.transact([&] {
-    site.store.nameRun(run.id, textAt(document, "project"),
-                       run.root.is_null() ? labelOfRun(document) : textAt(document, "name"),
-                       textAt(document, "recipe"));
-    for (const Part& part : recording.parts) {
-      // A wrapper in a pod takes the pod's name for its node's.
-      if (part.writer == PartWriterKind::kAgent || run.root.is_null() || part.pod.empty())
-        site.store.addPlace(run.id, part.node, {});
-    }
-    for (const UsedDevice& used : devicesOf(recording)) {
-      if (used.isHeld) site.store.addPlace(run.id, used.node, deviceKey(used.device));
-    }
-  });
-}
-
-std::optional<Instant> judgeRecordedRun(Site& site, const Investigator& investigator, RunRecord& run, bool isAsked) {
-  const Instant now = currentTime();
-  const Recording recording = recordingOf(site, run);
-  if (recording.parts.empty())
-    return now - run.created < std::chrono::minutes(1) ? std::optional(now + Site::kLull) : std::nullopt;
-  if (!recording.isLive() && !run.ended) run.ended = std::min(recording.until(), now);
-  const auto due = scheduleRun(site, run, !recording.isLive(), now);
-  // An agent cannot tell how a job ended; the scheduler's record of it may yet come.
-  if (!recording.knowsCommand() && !isAsked) {
-    run.state = recording.isLive() ? RunState::kRunning : RunState::kUnknown;
-    return due;
-  }
-  Investigation found = judgeRecording(investigator, recording);
-  run.state = found.reports.front().run.state;
-  const int revision = revisionFor(run, found.reports.front()).value_or(run.revision + 1);
-  saveRevision(site, run, std::move(found), revision);
-  // Judging a run that lives takes a twentieth of one core at most.
-  return recording.isLive() ? currentTime() + std::max<Duration>(std::chrono::seconds(3), 20 * (currentTime() - now))
-                            : due;
 }
 
 }  // namespace inquest

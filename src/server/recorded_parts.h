@@ -1,6 +1,5 @@
 #pragma once
 
-#include "investigate/investigator.h"
 #include "server/access.h"
 #include "server/site.h"
 #include "store/recording/recording.h"
@@ -26,11 +25,5 @@ class LocalRunFinder {
   std::map<std::string, std::optional<Instant>> seen_;
   bool hasLooked_ = false;
 };
-
-/// Takes a recording's names, recipe, nodes and devices into the run's record.
-void describeRun(Site& site, const RunRecord& run, const Recording& recording);
-
-/// For a run that no scheduler's records describe.
-std::optional<Instant> judgeRecordedRun(Site& site, const Investigator& investigator, RunRecord& run, bool isAsked);
 
 }  // namespace inquest

@@ -2,6 +2,7 @@
 
 #include "investigate/investigator.h"
 #include "server/site.h"
+#include "store/recording/recording.h"
 
 namespace inquest {
 
@@ -37,5 +38,10 @@ constexpr size_t kJudgingThreads = 4;
 // Each brings the record up to date, and gives the time at which it is next due. `isAsked` wants a bundle in any case.
 std::optional<Instant> judgeWorkload(Site& site, const Investigator& investigator, RunRecord& run, bool isAsked);
 std::optional<Instant> judgeSlurmJob(Site& site, const Investigator& investigator, RunRecord& run, bool isAsked);
+/// For a run that no scheduler's records describe.
+std::optional<Instant> judgeRecordedRun(Site& site, const Investigator& investigator, RunRecord& run, bool isAsked);
+
+/// Takes a recording's names, recipe, nodes and devices into the run's record.
+void describeRun(Site& site, const RunRecord& run, const Recording& recording);
 
 }  // namespace inquest

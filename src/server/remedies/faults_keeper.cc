@@ -121,11 +121,6 @@ void tendSlurmNodes(Site& site, std::map<std::string, Instant>& graded, std::opt
   }
 }
 
-bool followsSlurm(const Settings& settings) {
-  const std::vector<Scheduler>& named = settings.serve.schedulers;
-  return named.empty() ? slurmFor(settings).isInstalled() : std::ranges::count(named, Scheduler::kSlurm) > 0;
-}
-
 }  // namespace
 
 class CapacityKeeper::OfCluster {
@@ -259,7 +254,7 @@ class CapacityKeeper::OfCluster {
 };
 
 CapacityKeeper::CapacityKeeper(Site& site) : site_(site) {
-  if (site.isDemo || !followsSlurm(site.settings)) return;
+  if (!site.followsSlurm) return;
   slurm_ = std::jthread([&site](const std::stop_token& stop) {
     std::map<std::string, Instant> graded;
     std::optional<Instant> reopening;
