@@ -64,13 +64,19 @@ class NvmlGpuQuery {
       if (int state = 0; ask("nvmlDeviceGetNvLinkState", link, &state))
         gpu_["nvlinks_active"] = active += state == 1 ? 1 : 0;
     }
+  }
+
+  void readFabric() {
     constexpr auto kStates = std::to_array<std::string_view>({"", "Not Started", "In Progress", "Completed"});
     nvml::FabricInfo fabric;
-    if (!ask("nvmlDeviceGetGpuFabricInfoV", &fabric) || fabric.state == 0 || fabric.state >= kStates.size()) return;
-    gpu_["fabric_state"] = kStates.at(fabric.state);
-    if (kStates.at(fabric.state) != "Completed") return;
-    gpu_["fabric_status"] = fabric.status == nvml::kSuccess ? "Success" : library_.describe(fabric.status);
-    gpu_["fabric_route_unhealthy"] = (fabric.healthMask >> 4U & 3U) == 1 ? 1 : 0;
+    const bool hasHealth = ask("nvmlDeviceGetGpuFabricInfoV", &fabric);
+    if (!hasHealth && !ask("nvmlDeviceGetGpuFabricInfo", &fabric.registration)) return;
+    const nvml::FabricRegistration& joined = fabric.registration;
+    if (joined.state == 0 || joined.state >= kStates.size()) return;
+    gpu_["fabric_state"] = kStates.at(joined.state);
+    if (kStates.at(joined.state) != "Completed") return;
+    gpu_["fabric_status"] = joined.status == nvml::kSuccess ? "Success" : library_.describe(joined.status);
+    if (hasHealth) gpu_["fabric_route_unhealthy"] = (fabric.healthMask >> 4U & 3U) == 1 ? 1 : 0;
   }
 
   void readUsage(const SystemTree& tree) {
@@ -156,6 +162,7 @@ Json queryNvml(const std::string& library, const SystemTree& tree) {
     query.readMemory();
     query.readState();
     query.readLinks();
+    query.readFabric();
     query.readUsage(tree);
   }
   api.call("nvmlShutdown");

@@ -80,12 +80,17 @@ struct SramStatus {
   unsigned thresholdExceeded = 0;
 };
 
-struct FabricInfo {
-  unsigned version = sizeof(FabricInfo) | 2U << 24U;
+/// All that drivers before 550 give.
+struct FabricRegistration {
   std::array<uint8_t, 16> cluster{};
   int status = 0;
   unsigned clique = 0;
   uint8_t state = 0;
+};
+
+struct FabricInfo {
+  unsigned version = sizeof(FabricInfo) | 2U << 24U;
+  FabricRegistration registration;
   unsigned healthMask = 0;
 };
 

@@ -27,9 +27,10 @@ std::optional<std::vector<nvml::Process>> NvmlLibrary::processesOn(nvml::Handle 
   constexpr unsigned kMostProcesses = 256;
   std::vector<nvml::Process> processes(kMostProcesses);
   unsigned count = kMostProcesses;
-  int code = call("nvmlDeviceGetComputeRunningProcesses_v3", gpu, &count, processes.data());
+  // The two have the same records, except in early 535 drivers, where those of version 3 are longer.
+  int code = call("nvmlDeviceGetComputeRunningProcesses_v2", gpu, &count, processes.data());
   if (code == nvml::kNoSuchFunction)
-    code = call("nvmlDeviceGetComputeRunningProcesses_v2", gpu, &count, processes.data());
+    code = call("nvmlDeviceGetComputeRunningProcesses_v3", gpu, &count, processes.data());
   if (code != nvml::kSuccess) return std::nullopt;
   processes.resize(std::min(count, kMostProcesses));
   return processes;

@@ -95,6 +95,14 @@ def test_a_storm_is_one_episode_and_a_restart_counts_nothing_twice(node):
     assert [gap["count"] for gap in node.json("history")["gaps"]] == [40]
 
 
+def test_each_job_on_a_gpu_is_seen_with_an_early_535_driver(node):
+    for pid in (500, 501):
+        node.write(f"proc/{pid}/cgroup", f"0::/system.slice/slurmstepd.scope/job_{pid}/step_0/user/task_0\n")
+    node.driver({"1.pid": 500, "1.second_pid": 501}, early_535=1)
+    with agent_of(node):
+        assert wait_for(lambda: node.json("history")["state"])["devices"][1]["jobs"] == ["500", "501"]
+
+
 def test_what_was_known_has_an_answer_after_a_reboot(node):
     def gpu_at(*arguments):
         gpu = node.json("history", *arguments)["state"]["devices"][1]

@@ -26,6 +26,8 @@ static_assert(sizeof(ours::Process) == sizeof(nvmlProcessInfo_t) &&
               sizeof(ours::FieldValue) == sizeof(nvmlFieldValue_t));
 static_assert(ours::SramStatus().version == nvmlEccSramErrorStatus_v1 &&
               ours::FabricInfo().version == nvmlGpuFabricInfo_v2);
+static_assert(sizeof(ours::FabricRegistration) == sizeof(nvmlGpuFabricInfo_t) &&
+              offsetof(ours::FabricInfo, healthMask) == offsetof(nvmlGpuFabricInfo_v2_t, healthMask));
 static_assert(ours::kRecoveryActionField == NVML_FI_DEV_GET_GPU_RECOVERY_ACTION &&
               ours::kMostLinks == NVML_NVLINK_MAX_LINKS);
 static_assert(ours::kNoPermission == NVML_ERROR_NO_PERMISSION && ours::kTooSmall == NVML_ERROR_INSUFFICIENT_SIZE);
@@ -93,6 +95,14 @@ template <typename Value>
 nvmlReturn_t answer(nvmlDevice_t device, const std::string& name, Value* value, unsigned usual = 0) {
   *value = static_cast<Value>(valueOf(device, name, usual));
   return static_cast<nvmlReturn_t>(valueOf(device, name + "_error", valueOf(device, "error")));
+}
+
+template <typename Process>
+nvmlReturn_t listProcesses(nvmlDevice_t device, unsigned* count, Process* processes) {
+  *count = valueOf(device, "pid") == 0 ? 0 : 1;
+  processes->usedGpuMemory = valueOf(device, "process_memory");
+  if (const unsigned second = valueOf(device, "second_pid"); second != 0) processes[(*count)++].pid = second;
+  return answer(device, "pid", &processes->pid);
 }
 
 nvmlReturn_t copyText(const std::string& text, char* into, unsigned length) {
@@ -200,9 +210,14 @@ nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link, nvmlEn
   return NVML_SUCCESS;
 }
 nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV_t* info) {
+  if (state()["early_535"] != 0) return NVML_ERROR_FUNCTION_NOT_FOUND;
   info->status = NVML_SUCCESS;
   info->healthMask = valueOf(device, "fabric_route", NVML_GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_FALSE)
                      << NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY;
+  return answer(device, "fabric_state", &info->state, NVML_GPU_FABRIC_STATE_COMPLETED);
+}
+nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t* info) {
+  info->status = NVML_SUCCESS;
   return answer(device, "fabric_state", &info->state, NVML_GPU_FABRIC_STATE_COMPLETED);
 }
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t* load) {
@@ -222,11 +237,15 @@ nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned* milliwatts) 
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned* megahertz) {
   return answer(device, type == NVML_CLOCK_SM ? "clock" : "other_clock", megahertz, type == NVML_CLOCK_SM ? 1980 : 1);
 }
+extern "C" nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v2(nvmlDevice_t device, unsigned* count,
+                                                                nvmlProcessInfo_v2_t* processes) {
+  return listProcesses(device, count, processes);
+}
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned* count,
                                                      nvmlProcessInfo_t* processes) {
-  *count = valueOf(device, "pid") == 0 ? 0 : 1;
-  processes->usedGpuMemory = valueOf(device, "process_memory");
-  return answer(device, "pid", &processes->pid);
+  if (state()["early_535"] == 0) return listProcesses(device, count, processes);
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast): those drivers write these longer records
+  return listProcesses(device, count, reinterpret_cast<nvmlProcessDetail_v1_t*>(processes));
 }
 nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t* set) {
   static nvmlEventSet_st only;
