@@ -57,7 +57,7 @@ void collectDcgmHealth(SnapshotDraft& draft) {
   };
   Finished run = health("-c", "-j");
   // The watches end with DCGM's daemon. Setting them again would drop a site's own choice, so only set missing ones.
-  if (run.how == Finished::How::kExited && contains(lowerCased(run.out + run.err), "watches")) {
+  if (run.how == Finished::How::kExited && contains(lowerCased(run.out + run.err), "watches not enabled")) {
     run = health("-s", "a");
     if (run.ok()) {
       draft.couldNotLook("dcgm", "its health watches were only now set, and need a minute");

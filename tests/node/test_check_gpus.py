@@ -52,6 +52,11 @@ def test_a_gpus_state_is_graded(node, value, status, result, remedy):
     assert node.json("check")["remedy"] == remedy
 
 
+def test_a_driver_before_550_tells_whether_a_gpu_has_joined_the_fabric(node):
+    node.driver({"1.fabric_state": 2}, early_535=1)
+    assert node.check() == (1, [f"fault fabric_manager nvidia.fabric_not_ready {GPU}"])
+
+
 def test_what_healthy_gpus_do_is_no_fault(node):
     node.driver(
         {"0.pcie_width": 4, "0.performance_state": 8, "1.remap_pending_error": 3, "1.remap_pending": 1, "2.nvlinks": 0}
@@ -271,6 +276,12 @@ def test_dcgms_watches_are_set_once_and_then_read(node):
     status, results = node.check()
     assert (status, results[0].split()[:2], results[0].split()[-1]) == (1, ["fault", "dcgm"], GPU)
     assert node.calls("dcgmi") == ["health -g 0 -c -j", "health -g 0 -s a", "health -g 0 -c -j"]
+
+
+def test_a_failed_health_query_does_not_replace_the_sites_watches(node):
+    node.printing_tool("dcgmi", "Error: Unable to check health watches. Return: Timeout\n", status=253)
+    assert node.check() == (0, ["could_not_look dcgm"])
+    assert node.calls("dcgmi") == ["health -g 0 -c -j"]
 
 
 def test_the_deep_check_leaves_busy_gpus_alone(node):

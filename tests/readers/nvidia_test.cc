@@ -256,6 +256,44 @@ TEST(Dcgm, HealthIsReadFromTableJsonAndLog) {
               ElementsAre("dcgm.thermal"));
 }
 
+std::vector<std::string> rulesOfHealthFailure(std::string_view message) {
+  return Reading(fmt::format("| Overall Health | Failure |\n| GPU | |\n| -> 0 | Failure |\n"
+                             "|    -> Memory system | Failure |\n| | {} |\n",
+                             message))
+      .rules();
+}
+
+TEST(Dcgm, AMildHealthMessageHidesNoGraveOneThatIsJoinedToIt) {
+  const std::string ecc = "Detected 2 volatile double-bit ECC error(s) in GPU 0., ";
+  EXPECT_THAT(rulesOfHealthFailure(ecc + "63 or more retired pages have been detected in GPU 0."),
+              ElementsAre("nvidia.uncorrectable_ecc"));
+  EXPECT_THAT(rulesOfHealthFailure(ecc + "Detected XID 31 for GPU 0 (triggered by XID 31: MMU Error)"),
+              ElementsAre("nvidia.uncorrectable_ecc", "xid.31"));
+  EXPECT_THAT(rulesOfHealthFailure("GPU had a contained error. (triggered by XID 94: x), Detected XID 119 for GPU 0"),
+              ElementsAre("xid.94", "xid.119"));
+}
+
+TEST(Dcgm, TheMessagesOfVersion4KeepTheirRemedies) {
+  const std::vector<std::pair<std::string, std::string>> messages = {
+      {"Recovery action: 2 (NODE_REBOOT).", "nvidia.needs_reboot"},
+      {"GPU 0 requires a reset to recover from a fault.", "nvidia.needs_reset"},
+      {"Recovery action: 3 (DRAIN_P2P). Disable UVM persistence mode.", "nvidia.fabric_degraded"},
+      {"SRAM Threshold Count exceeded on GPU 0: 1", "nvidia.sram_threshold"},
+      {"Detected effective BER 1.00e-05 exceeds minimum threshold", "dcgm.link"}};
+  for (const auto& [message, rule] : messages) EXPECT_THAT(rulesOfHealthFailure(message), ElementsAre(rule));
+}
+
+TEST(Dcgm, TheExportersNewNamesAndLabelsAreRead) {
+  const Reading scrape(
+      "DCGM_FI_DEV_PAGE_RETIRED_PENDING{gpu=\"0\",UUID=\"GPU-a\",pci_bus_id=\"00000000:1A:00.0\"} 1\n"
+      "DCGM_FI_DEV_NVLINK_BANDWIDTH_L0{nvlink=\"0\",gpu=\"0\",gpu_uuid=\"GPU-a\"} 5\n");
+  EXPECT_THAT(scrape.rules(), ElementsAre("nvidia.retirement_pending"));
+  EXPECT_EQ(scrape.log.devices.size(), 1U);
+  const Reading series(R"({"data": {"result": [{"values": [[1773457324, "0"]],
+      "metric": {"__name__": "DCGM_FI_DEV_XID_ERROR", "UUID": "GPU-a", "hostname": "n1"}}]}})");
+  EXPECT_EQ(series.log.devices.at(0).node, "n1");
+}
+
 TEST(Dcgm, ExporterGivesXidsAndSkipsPlaceholders) {
   const Reading read(kScrape);
   ASSERT_THAT(read.rules(), ElementsAre("xid.79"));

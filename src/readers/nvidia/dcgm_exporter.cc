@@ -19,6 +19,9 @@ constexpr auto kExporterGauges = std::to_array<GaugeName>({
     {"RETIRED_PENDING", Gauge::kRetirementPending},
     {"RETIRED_SBE", Gauge::kRetiredPages},
     {"RETIRED_DBE", Gauge::kRetiredPages},
+    {"PAGE_RETIRED_PENDING", Gauge::kRetirementPending},
+    {"PAGE_RETIRED_SBE_TOTAL", Gauge::kRetiredPages},
+    {"PAGE_RETIRED_DBE_TOTAL", Gauge::kRetiredPages},
     {"ECC_DBE_VOL_TOTAL", Gauge::kVolatileUncorrectable},
     {"ECC_DBE_VOL_DEV", Gauge::kVolatileUncorrectable},
     {"CLOCKS_EVENT_REASONS", Gauge::kClockReasons},
@@ -47,7 +50,7 @@ void readDcgmExporter(std::span<const NumberedLine> lines, Notes& notes) {
         notes.addGap(line.number, "dcgm-exporter's scrape is cut short", "curl -s localhost:9400/metrics");
       continue;
     }
-    const std::string_view uuid = series->label({"UUID", "uuid"});
+    const std::string_view uuid = series->label({"UUID", "uuid", "gpu_uuid"});
     const std::string_view index = series->label({"gpu"});
     if (uuid.empty() && index.empty()) continue;
     const std::string node = nodeOfSeries(*series);

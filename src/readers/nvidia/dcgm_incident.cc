@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/cursor.h"
 #include "base/text.h"
 #include "readers/nvidia/gpu_state.h"
 #include "readers/nvidia/tool_text.h"
@@ -27,9 +28,15 @@ constexpr auto kDcgmMeanings = std::to_array<DcgmMeaning>({
     {"remappingfailed|rowremapfail|rowremappingfailure", "nvidia.remap_failed"},
     {"remappingsarepending|pendingrowremap|remapispending", "nvidia.remap_pending"},
     {"pendingretiredpage|pendingpageretirement", "nvidia.retirement_pending"},
+    {"sramthreshold", "nvidia.sram_threshold", true},
+    // `dcgmi health` joins all messages about the memory into one, where wear must not hide this.
+    {"volatiledouble-bit", "nvidia.uncorrectable_ecc"},
     {"rowswereremapped|retiredpages|single-bit|ecc_sbe|ecc_dbe_agg", "nvidia.memory_wear"},
     {"double-bit|ecc_dbe|uncorrectableecc", "nvidia.uncorrectable_ecc"},
     {"faultymemory|memorymismatch|miscompare", "dcgm.memory_test", true},
+    {"(node_reboot)", "nvidia.needs_reboot", true},
+    {"requiresareset|reducedcapacityduetoafault", "nvidia.needs_reset", true},
+    {"(drain_p2p)", "nvidia.fabric_degraded"},
     {"persistencemode|denylist|graphicscontexts|environmentvariable|couldnotbeaccessed|cannotopenlibrary|permission|"
      "skipp|notcurrentlyactive|inapendingstate|enforcedpowerlimit|imex|allocate|outofmemory|numberofdevices|migconfig|"
      "nvmltooold",
@@ -42,8 +49,9 @@ constexpr auto kDcgmMeanings = std::to_array<DcgmMeaning>({
     {"stresslevel|requiredbandwidth|onlyachieved|allowedlatency|desiredpower|belowthethreshold|runningatpcilink",
      "dcgm.below_target"},
     {"iscurrentlydown|nvlinksareup", "nvidia.nvlink_down"},
-    {"nvlinkerror|nvlink_|fatalerrorsonnvswitch|fatalnvswitch|peer-to-peertest|pciereplay|pcie_replay", "dcgm.link",
-     true},
+    {"nvlinkerror|nvlink_|fatalerrorsonnvswitch|fatalnvswitch|peer-to-peertest|pciereplay|pcie_replay|"
+     "effectiveber|symbolber",
+     "dcgm.link", true},
     {"corruptinforom", "dcgm.failed", true},
     {"errorusing|errorcalling|apicall|internalerror|couldnot|unableto|cannot|aborted", "dcgm.configuration"},
 });
@@ -86,6 +94,33 @@ std::string_view ruleOfIncident(const Incident& incident) {
   return incident.severity == kConfiguration ? "dcgm.configuration" : ruleOfCheck(incident);
 }
 
+/// `dcgmi health` joins a system's messages, so a harmless Xid may stand before a grave one.
+std::vector<uint32_t> xidsOfMessage(std::string_view message) {
+  constexpr size_t kMostXids = 32;
+  const std::string text = lowerCased(message);
+  std::vector<uint32_t> xids;
+  for (size_t at = text.find("xid", 1); at != std::string::npos && xids.size() < kMostXids;
+       at = text.find("xid", at + 1)) {
+    Cursor cursor(std::string_view(text).substr(at + 3));
+    cursor.skipBlanks();
+    const int code = indexOf(cursor.takeWhile(isDigit)).value_or(0);
+    if (code > 0 && (text[at - 1] == ' ' || text[at - 1] == '(')) xids.push_back(static_cast<uint32_t>(code));
+  }
+  return xids;
+}
+
+/// A system's other messages come before those of its Xids.
+std::optional<Incident> partBeforeXids(Incident incident) {
+  const size_t first = incident.message.find("Detected XID ");
+  if (first == std::string::npos) return std::nullopt;
+  incident.message.resize(first);
+  if (!xidsOfMessage(incident.message).empty() ||
+      !(incident.message.ends_with(", ") || incident.message.ends_with(". ")))
+    return std::nullopt;
+  incident.message.resize(first - 2);
+  return incident;
+}
+
 using IncidentGpu = std::pair<std::string, std::optional<int>>;
 
 /// DCGM reports every link of a card without a bridge as down, and does not say that it is a card.
@@ -112,14 +147,12 @@ bool reportIncidents(std::vector<Incident> incidents, Notes& notes) {
   const auto unbridged = perhapsUnbridged(incidents);
   const auto& noted = notes.log().ofNode;
   const size_t before = noted.size();
-  std::set<std::tuple<IncidentGpu, std::string_view, int>> reported;
-  for (const Incident& incident : incidents) {
+  std::set<std::tuple<IncidentGpu, std::string_view, uint32_t>> reported;
+  const auto report = [&](const Incident& incident, uint32_t xid) {
     const IncidentGpu gpu{incident.node, incident.gpu};
-    const int xid =
-        numberAfter(lowerCased(incident.message), " xid").value_or(numberAfter(incident.message, "(XID").value_or(0));
-    std::string_view rule = ruleOfIncident(incident);
+    std::string_view rule = xid == 0 ? ruleOfIncident(incident) : "";
     if (rule == "nvidia.nvlink_down" && unbridged.contains(gpu)) rule = "nvidia.nvlink_inactive";
-    if (!reported.emplace(gpu, rule, xid).second) continue;
+    if (!reported.emplace(gpu, rule, xid).second) return;
     Device device;
     device.index = incident.gpu;
     Statement statement{incident.line,
@@ -128,10 +161,16 @@ bool reportIncidents(std::vector<Incident> incidents, Notes& notes) {
                         {},
                         incident.node};
     if (xid != 0) {
-      notes.addXid(static_cast<uint32_t>(xid), std::move(statement), std::move(device));
+      notes.addXid(xid, std::move(statement), std::move(device));
     } else {
       notes.addFault(rule, std::move(statement), std::move(device));
     }
+  };
+  for (const Incident& incident : incidents) {
+    const std::vector<uint32_t> xids = xidsOfMessage(incident.message);
+    if (xids.empty()) report(incident, 0);
+    if (const auto earlier = partBeforeXids(incident)) report(*earlier, 0);
+    for (const uint32_t xid : xids) report(incident, xid);
   }
   return std::ranges::any_of(std::span(noted).subspan(before),
                              [](const Observation& seen) { return seen.rule->id != "dcgm.configuration"; });

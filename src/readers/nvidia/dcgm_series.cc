@@ -106,7 +106,7 @@ bool readDcgmSeries(const JsonDocument& document, Notes& notes) {
                          {},
                          textAt(labels, "modelName"),
                          textAt(labels, "DCGM_FI_DRIVER_VERSION")});
-    for (const std::string_view label : {"kubernetes_node", "node", "Hostname"}) {
+    for (const std::string_view label : {"kubernetes_node", "node", "Hostname", "hostname"}) {
       if (gpu.node.empty() && !contains(textAt(labels, label), "dcgm")) gpu.node = textAt(labels, label);
     }
     if (gpu.line == 0) gpu.line = document.lineOf(uuid);
