@@ -4,6 +4,17 @@
 #include "readers/snapshot/snapshot.h"
 
 namespace inquest {
+namespace {
+
+JsonObject recordOfHeldGpu(std::optional<int> position, const Device& device) {
+  return {{"gres", orNull(position)},
+          {"index", orNull(device.index)},
+          {"uuid", orNull(device.uuid)},
+          {"pci", orNull(device.pci)},
+          {"model", orNull(device.model)}};
+}
+
+}  // namespace
 
 std::optional<Device> gpuAtGres(int position, const Json& snapshot, const SlurmNodeConfig& config) {
   const auto gpus = gpusInSnapshot(snapshot);
@@ -31,11 +42,19 @@ JsonArray gpusOfJob(std::string_view list, const Json& snapshot, const SlurmNode
   for (const int position : positions) {
     const Device device = seesOnlyThem ? deviceOfSnapshot(*visible[gpus.size()])
                                        : gpuAtGres(position, snapshot, config).value_or(Device());
-    gpus.emplace_back(JsonObject{{"gres", position},
-                                 {"index", orNull(device.index)},
-                                 {"uuid", orNull(device.uuid)},
-                                 {"pci", orNull(device.pci)},
-                                 {"model", orNull(device.model)}});
+    gpus.emplace_back(recordOfHeldGpu(position, device));
+  }
+  return gpus;
+}
+
+JsonArray gpusOfJobByFiles(std::string_view list, const Json& snapshot) {
+  JsonArray gpus;
+  const auto visible = gpusInSnapshot(snapshot);
+  for (const int number : indexesIn(list)) {
+    const auto found = std::ranges::find_if(visible, [&](const Json* gpu) {
+      return integerAt(*gpu, "minor") == number || textAt(*gpu, "device_file") == "renderD" + std::to_string(number);
+    });
+    gpus.emplace_back(recordOfHeldGpu(std::nullopt, found == visible.end() ? Device() : deviceOfSnapshot(**found)));
   }
   return gpus;
 }

@@ -18,6 +18,9 @@ std::optional<Device> gpuAtGres(int position, const Json& snapshot, const SlurmN
 /// For the "gpus" of a job's record. `list` is as in SLURM_JOB_GPUS.
 JsonArray gpusOfJob(std::string_view list, const Json& snapshot, const SlurmNodeConfig& config);
 
+/// The same from the numbers of device files, which are all that Slurm 20.11 gives a hook.
+JsonArray gpusOfJobByFiles(std::string_view list, const Json& snapshot);
+
 /// Those that Slurm has given to no job; on a machine without Slurm, all.
 Result<std::vector<Device>> unallocatedGpus(const Json& snapshot, const SlurmNodeConfig& config,
                                             const SlurmClient& slurm);

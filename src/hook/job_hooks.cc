@@ -23,6 +23,12 @@ std::string_view nodesOfHooksJob() {
   return nodes.empty() ? environmentVariable("SLURM_NODELIST") : nodes;
 }
 
+JsonArray gpusOfHooksJob(const Json& snapshot, const HookRun& run) {
+  const std::string_view positions = environmentVariable("SLURM_JOB_GPUS");
+  return positions.empty() ? gpusOfJobByFiles(environmentVariable("GPU_DEVICE_ORDINAL"), snapshot)
+                           : gpusOfJob(positions, snapshot, run.checker.slurmConfig());
+}
+
 JsonObject factsOfHooksJob(const HookRun& run, const std::string& id, const NodeFiles& look, bool isProlog) {
   const Json snapshot = snapshotIn(look);
   // Slurm gives the start from 23.02. A node's prolog can come long after it, with the first step there.
@@ -38,7 +44,7 @@ JsonObject factsOfHooksJob(const HookRun& run, const std::string& id, const Node
           {"boot", SystemTree(run.settings.root).bootId()},
           {"start", orNull(start)},
           {"first_seen", formatRfc3339(look.time)},
-          {"gpus", gpusOfJob(environmentVariable("SLURM_JOB_GPUS"), snapshot, run.checker.slurmConfig())}};
+          {"gpus", gpusOfHooksJob(snapshot, run)}};
 }
 
 bool hooksJobFailed() {
@@ -50,8 +56,7 @@ bool hooksJobFailed() {
 /// Slurm gives the job's GPUs to no other until its epilog ends, unless they are shared.
 Result<std::vector<Device>> gpusLeftBy(const Json& snapshot, const HookRun& run) {
   std::vector<Device> gpus;
-  for (const Json& gpu : gpusOfJob(environmentVariable("SLURM_JOB_GPUS"), snapshot, run.checker.slurmConfig()))
-    gpus.push_back(deviceOfSnapshot(gpu));
+  for (const Json& gpu : gpusOfHooksJob(snapshot, run)) gpus.push_back(deviceOfSnapshot(gpu));
   for (const Json& other : JobRecords(run.store).running()) {
     for (const Json& gpu : itemsAt(other, "gpus"))
       std::erase_if(gpus, [&](const Device& device) {
@@ -74,7 +79,7 @@ bool respondToJobsLook(const NodeFiles& look, const NodeHealth& health, const Ho
 }  // namespace
 
 bool epilogRunsDeepCheck(const HookSettings& policy) {
-  return !environmentVariable("SLURM_JOB_GPUS").empty() &&
+  return !(environmentVariable("SLURM_JOB_GPUS").empty() && environmentVariable("GPU_DEVICE_ORDINAL").empty()) &&
          (policy.deepCheck == DeepPolicy::kAlways || (policy.deepCheck == DeepPolicy::kFailed && hooksJobFailed()));
 }
 

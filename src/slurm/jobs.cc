@@ -151,7 +151,8 @@ JobAttempt attemptOfRecord(std::string_view record) {
   attempt.user = user.substr(0, user.find('('));
   attempt.uid = static_cast<uid_t>(
       parseInteger(Cursor(std::string_view(user).substr(user.find('(') + 1)).takeWhile(isDigit)).value_or(0));
-  attempt.state = value("JobState");
+  // A job that was requeued with --requeue=expedite waits under that name.
+  attempt.state = value("JobState") == "EXPEDITING" ? "PENDING" : value("JobState");
   attempt.exitCode = value("ExitCode");
   attempt.submit = slurmInstant(value("SubmitTime"));
   // The times of a job that waits, and the end of one that runs, are only plans.
@@ -230,7 +231,8 @@ std::vector<JobAttempts> valuesOf(JobsById jobs) {
 }  // namespace
 
 bool JobAttempt::isLive() const {
-  return startsWithAny(state, {"PENDING", "RUNNING", "SUSPENDED", "CONFIGURING", "COMPLETING", "REQUEUE", "RESIZING"});
+  return startsWithAny(
+      state, {"PENDING", "RUNNING", "SUSPENDED", "CONFIGURING", "COMPLETING", "REQUEUE", "RESIZING", "EXPEDITING"});
 }
 
 bool JobAttempt::failed() const {

@@ -118,6 +118,13 @@ def test_the_prolog_maps_gres_positions_through_the_device_files(node):
     assert [f"0000:{n}a:00.0" in record for n in (1, 2, 3, 4)] == [True, True, False, False]
 
 
+def test_slurm_20_11_names_a_jobs_gpus_by_their_device_files(node):
+    node.driver({"0.minor": 7, "1.minor": 2, "2.minor": 6, "3.minor": 3})
+    node.run("hook", SLURM_SCRIPT_CONTEXT="prolog_slurmd", **{**JOB, "SLURM_JOB_GPUS": ""}, GPU_DEVICE_ORDINAL="2,6")
+    record = (node.state / "nodes/gpu01/jobs/7.json").read_text()
+    assert [f"0000:{n}a:00.0" in record for n in (1, 2, 3, 4)] == [False, True, True, False]
+
+
 def nhc(node, **variables):
     """Calls the drop-in as NHC does, whose `die` evaluates its text inside single quotes."""
     script = f"""die() {{ eval "echo '$2'"; }}; TIMEOUT=8; source {ROOT}/deploy/nhc/inquest.nhc; check_inquest"""

@@ -3,6 +3,7 @@
 
 #include "readers/slurm/host_list.h"
 #include "readers/slurm/slurm_readers.h"
+#include "slurm/jobs.h"
 #include "support/reader_result.h"
 
 namespace inquest {
@@ -136,6 +137,22 @@ TEST(Scontrol, EachReasonToWaitHasItsCause) {
     const ReaderResult read = slurmText(fmt::format("JobState=PENDING Reason={} Dependency=(null)", reason));
     EXPECT_EQ(read.log.workloads.at(0).segment.observations.at(0).rule->cause, cause) << reason;
   }
+}
+
+TEST(Scontrol, AJobWhoseReservationIsGoneIsHeld) {
+  for (const char* reason : {"ReservationInvalid", "Reservation_r1_was_deleted", "Reservation_r1_is_invalid"}) {
+    const ReaderResult read = slurmText(fmt::format("JobState=RESV_DEL_HOLD Reason={} Dependency=(null)", reason));
+    EXPECT_EQ(read.log.workloads.at(0).segment.observations.at(0).rule->id, "slurm.pending.held") << reason;
+  }
+}
+
+TEST(Scontrol, AnExpeditedJobWaits) {
+  const std::string record =
+      "JobId=7 JobName=a\n   JobState=EXPEDITING Reason=Resources\n   StartTime=1773457324 EndTime=1773460924\n";
+  EXPECT_EQ(slurmText(record).log.workloads.at(0).state, RunState::kPending);
+  const JobAttempt attempt = attemptWithRawId(record, "7");
+  EXPECT_TRUE(attempt.isLive());
+  EXPECT_FALSE(attempt.start || attempt.end);
 }
 
 TEST(SlurmNodes, AReasonThatNamesAFaultGetsItsCause) {

@@ -46,6 +46,12 @@ TEST(SubmitLine, ReadsEachSpellingOfAnOption) {
   EXPECT_THAT(read->arguments, ElementsAre("-n", "3"));
 }
 
+TEST(SubmitLine, KnowsTheOptionsOfSlurm26) {
+  EXPECT_EQ(doubtAbout("sbatch --spread-segments --consolidate-segments --resv-ports --resources a:1 "
+                       "--container-type oci --mem-update 10@5 --requeue=expedite t.sh"),
+            "");
+}
+
 TEST(SubmitLine, TakesAValueWithBlanksOnlyWhereItIsKnown) {
   const std::string line = "sbatch --wrap python t.py -N  3\necho -J my job -N 2";
   const auto read = submitted(line, std::string(kWrapStart) + "python t.py -N  3\necho\n", {{"job-name", "my job"}});

@@ -30,6 +30,7 @@ constexpr auto kSlurmStates = std::to_array<SlurmStateMeaning>({
     {"PREEMPTED", "PR", RunState::kFailed, "slurm.preempted"},
     {"REQUEUED", "RQ", RunState::kFailed, "slurm.requeued"},
     {"REQUEUE_HOLD", "RH", RunState::kPending, ""},
+    {"EXPEDITING", "PD", RunState::kPending, ""},
     {"REQUEUE_FED", "RF", RunState::kPending, ""},
     {"RESV_DEL_HOLD", "RD", RunState::kPending, ""},
     {"SPECIAL_EXIT", "SE", RunState::kFailed, ""},

@@ -29,7 +29,9 @@ std::string_view ruleForPendingReason(std::string_view reason) {
     return "slurm.pending.launch_failed";
   if (text.starts_with("dependencynever")) return "slurm.pending.dependency_failed";
   if (text.starts_with("dependency")) return "slurm.pending.dependency";
-  if (containsAny(text, {"held", "reservationdeleted"})) return "slurm.pending.held";
+  if (containsAny(text, {"held", "reservationdeleted", "reservationinvalid"}) ||
+      (text.starts_with("reservation ") && containsAny(text, {" was deleted", " is invalid"})))
+    return "slurm.pending.held";
   return "slurm.pending.queued";
 }
 

@@ -18,11 +18,12 @@ constexpr std::string_view kOptionsWithValues =
     "nodefile/F nodelist/w nodes/N ntasks/n ntasks-per-core ntasks-per-gpu ntasks-per-node ntasks-per-socket open-mode "
     "output/o partition/p power prefer priority profile qos/q reservation segment signal sockets-per-node switches "
     "tasks-per-node thread-spec threads-per-core time/t time-min tmp tres-bind tres-per-task uid wait-all-nodes wckey "
-    "wrap";
+    "container-type mem-update resources wrap";
 // Some of these take a value after '='.
 constexpr std::string_view kOptionsWithoutValues =
     "contiguous exclusive get-user-env hold/H ignore-pbs nice no-kill/k no-requeue oom-kill-step overcommit/O "
-    "oversubscribe/s parsable propagate quiet/Q reboot requeue spread-job stepmgr use-min-nodes verbose/v wait/W";
+    "oversubscribe/s parsable propagate quiet/Q reboot requeue spread-job stepmgr use-min-nodes verbose/v wait/W "
+    "consolidate-segments resv-ports spread-segments";
 
 struct OptionShape {
   std::string_view name;
