@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/cursor.h"
+#include "base/words.h"
 #include "node/usage/gauges.h"
 
 namespace inquest {
@@ -105,7 +106,7 @@ void addGroupTraffic(const SystemTree& tree, const std::string& folder, RunTotal
   const std::string table = groupFile(tree, folder, file);
   // "8:0 rbytes=1 wbytes=2", or "8:0 Read 1" and "8:0 Write 2".
   for (const std::string_view line : split(table, '\n')) {
-    const auto words = wordsOfLine(line);
+    const auto words = wordsOf(line);
     // A volume's traffic is counted again on its disks.
     if (words.size() < 3 || !tree.names(fmt::format("/sys/dev/block/{}/slaves", words[0])).empty()) continue;
     for (const std::string_view word : words) {
@@ -175,7 +176,7 @@ std::optional<double> ControlGroup::allottedCores(const SystemTree& tree) const 
 
 std::optional<double> ControlGroup::quotaCores(const SystemTree& tree) const {
   const std::string both = groupFile(tree, cpuQuota, "cpu.max");
-  const auto words = wordsOfLine(both);
+  const auto words = wordsOf(both);
   const auto quota = words.size() == 2 ? parseCount(words[0]) : groupNumber(tree, cpuQuota, "cpu.cfs_quota_us");
   const auto period = words.size() == 2 ? parseCount(words[1]) : groupNumber(tree, cpuQuota, "cpu.cfs_period_us");
   return quota && period > 0 ? std::optional(*quota / *period) : std::nullopt;

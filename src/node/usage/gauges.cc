@@ -36,13 +36,6 @@ std::optional<double> CounterRate::next(CounterValues values, Instant now) {
   return *growth / std::chrono::duration<double>(span).count();
 }
 
-std::vector<std::string_view> wordsOfLine(std::string_view line) {
-  std::vector<std::string_view> words;
-  Cursor cursor(trim(line));
-  for (; !cursor.atEnd(); cursor.skipBlanks()) words.push_back(cursor.takeWhile([](char c) { return !isBlank(c); }));
-  return words;
-}
-
 std::optional<double> numberOfLine(std::string_view text, std::string_view start) {
   return parseCount(Cursor(valueOfLine(text, start)).takeWhile(isDigit));
 }

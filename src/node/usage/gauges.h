@@ -31,8 +31,6 @@ class CounterRate {
   Instant time_;
 };
 
-/// Split at blanks.
-std::vector<std::string_view> wordsOfLine(std::string_view line);
 /// The first number after `start`, at the beginning of a line.
 std::optional<double> numberOfLine(std::string_view text, std::string_view start);
 /// A whole number of any size.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/cursor.h"
+#include "base/words.h"
 
 namespace inquest {
 namespace {
@@ -49,7 +50,7 @@ Traffic diskTraffic(const SystemTree& tree) {
   const std::string table = tree.wholeText("/proc/diskstats");
   std::string_view disk;
   for (const std::string_view line : split(table, '\n')) {
-    const auto words = wordsOfLine(line);
+    const auto words = wordsOf(line);
     // A disk's partitions follow it.
     if (words.size() < 10 || isPartitionOf(words[2], disk)) continue;
     disk = words[2];
@@ -71,7 +72,7 @@ Traffic networkTraffic(const SystemTree& tree) {
     const size_t colon = line.rfind(':');
     if (colon == std::string_view::npos) continue;
     const std::string_view name = trim(line.substr(0, colon));
-    const auto words = wordsOfLine(line.substr(colon + 1));
+    const auto words = wordsOf(line.substr(colon + 1));
     if (words.size() < 9 || name == "lo") continue;
     const auto has = [&](std::string_view file) { return tree.has(fmt::format("/sys/class/net/{}/{}", name, file)); };
     if (has("device")) {
@@ -128,7 +129,7 @@ Result<double> loadAverage(const SystemTree& tree) {
 void HostMeter::readCpu(const SystemTree& tree, Instant now, Gauges& gauges) {
   const std::string table = tree.text("/proc/stat");
   // user, nice, system, idle, iowait, irq, softirq, steal. The guests' times that follow are part of the first two.
-  const auto words = wordsOfLine(valueOfLine(table, "cpu "));
+  const auto words = wordsOf(valueOfLine(table, "cpu "));
   if (words.size() < 4) {
     gauges["host_cpu"] = failure("/proc/stat does not give it");
     return;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "node/usage/gauges.h"
 
 namespace inquest {
@@ -16,7 +17,7 @@ std::optional<ProcessStat> processStatOf(const SystemTree& tree, pid_t pid) {
   const size_t opening = line.find('(');
   const size_t closing = line.rfind(')');
   if (closing == std::string::npos || opening > closing) return std::nullopt;
-  const auto words = wordsOfLine(std::string_view(line).substr(closing + 1));
+  const auto words = wordsOf(std::string_view(line).substr(closing + 1));
   if (words.size() < 20) return std::nullopt;
   // As proc(5) numbers them.
   const auto field = [&](size_t number) { return parseInteger(words[number - 3]).value_or(0); };

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "readers/host/host_formats.h"
 #include "readers/host/tool_line.h"
 
@@ -53,7 +54,7 @@ void readDf(std::span<const NumberedLine> lines, Notes& notes) {
     if (!contains(line.text, "%")) continue;
     if (contains(line.text, "Mounted on")) countsInodes = contains(line.text, "IUse%");
     if (!contains(line.text, " /") && !contains(line.text, "\t/")) continue;
-    std::vector<std::string_view> words = line.words();
+    std::vector<std::string_view> words = wordsOf(line.text);
     // A long name stands on a line of its own.
     const bool isWrapped = !previous.empty() && !contains(previous, " ") && dfPercentColumn(words).value_or(5) <= 4 &&
                            (isDfAmount(words.front()) || contains(previous, "/"));

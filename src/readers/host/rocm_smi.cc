@@ -1,6 +1,7 @@
 #include <map>
 
 #include "base/cursor.h"
+#include "base/words.h"
 #include "readers/host/amd_gpu.h"
 #include "readers/host/host_formats.h"
 #include "readers/host/tool_line.h"
@@ -40,7 +41,7 @@ void readRocmSmi(std::span<const NumberedLine> lines, Notes& notes) {
       continue;
     }
     // Block, status, correctable errors, uncorrectable errors. A block that is off has counted nothing.
-    const std::vector<std::string_view> words = line.words();
+    const std::vector<std::string_view> words = wordsOf(line.text);
     if (words.size() == 4 && words[1] == "ENABLED")
       listing.gpus[*listing.inRasTable].take(lowerCased(words[0]), "uncorrectable_count", words[3], numbered.number);
   }

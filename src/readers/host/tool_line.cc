@@ -13,13 +13,6 @@ ToolLine::ToolLine(std::string_view line) : text(trim(line)) {
   text = cursor.rest();
 }
 
-std::vector<std::string_view> ToolLine::words() const {
-  std::vector<std::string_view> found;
-  for (Cursor cursor(text); !cursor.atEnd(); cursor.skipBlanks())
-    found.push_back(cursor.takeWhile([](char c) { return !isBlank(c); }));
-  return found;
-}
-
 std::pair<std::string_view, std::string_view> ToolLine::keyAndValue() const {
   const size_t colon = text.find(':');
   if (colon == std::string_view::npos) return {};

@@ -16,7 +16,6 @@ struct ToolLine {
   /// Trimmed.
   std::string_view text;
 
-  std::vector<std::string_view> words() const;
   /// What stands before and after the first colon, trimmed.
   std::pair<std::string_view, std::string_view> keyAndValue() const;
 };

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "base/cursor.h"
+#include "base/words.h"
 #include "readers/nvidia/formats.h"
 #include "readers/nvidia/tool_text.h"
 

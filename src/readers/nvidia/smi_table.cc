@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "readers/nvidia/formats.h"
 #include "readers/nvidia/gpu_state.h"
 #include "readers/nvidia/tool_text.h"

@@ -1,6 +1,7 @@
 #include "readers/nvidia/tool_text.h"
 
 #include "base/cursor.h"
+#include "base/words.h"
 #include "model/device.h"
 
 namespace inquest::nvidia {
@@ -26,14 +27,6 @@ std::vector<std::string_view> cellsOf(std::string_view row) {
   auto cells = split(row.substr(bar + 1), '|');
   if (!cells.empty() && trim(cells.back()).empty()) cells.pop_back();
   return cells;
-}
-
-std::vector<std::string_view> wordsOf(std::string_view text) {
-  std::vector<std::string_view> words;
-  Cursor cursor(text);
-  for (cursor.skipBlanks(); !cursor.atEnd(); cursor.skipBlanks())
-    words.push_back(cursor.takeWhile([](char c) { return !isBlank(c); }));
-  return words;
 }
 
 std::string singleSpaced(std::string_view text) {

@@ -20,7 +20,6 @@ struct LabelledLine {
 
 /// What stands between the bars of a table's row, with its padding. The last bar may have been cut off.
 std::vector<std::string_view> cellsOf(std::string_view row);
-std::vector<std::string_view> wordsOf(std::string_view text);
 /// With one space for each run of blanks.
 std::string singleSpaced(std::string_view text);
 /// The whole text as a GPU's or a link's number.
