@@ -142,8 +142,8 @@ Result<bool> RemoteSeries::write(const std::string& run, const std::string& part
                          "X-Prometheus-Remote-Write-Version: 0.1.0"},
              .body = std::move(body)})
       .and_then([&](const HttpResponse& answer) -> Result<bool> {
-        // Thanos says 409 where the others say 400.
-        if (answer.ok() || answer.status == 400 || answer.status == 409) return answer.ok();
+        // Thanos says 409 where the others say 400, and what is too large will stay so.
+        if (answer.ok() || answer.status == 400 || answer.status == 409 || answer.status == 413) return answer.ok();
         return tl::unexpected(writer_.errorOf(answer));
       });
 }

@@ -105,6 +105,16 @@ Result<StoredPart> filePart(Site& site, const Json& start, StoredPart part,
   return part;
 }
 
+/// A part that is read where it lies goes with the folder of state, when that is moved or restored elsewhere.
+void followMove(Site& site, StoredPart part, const std::string& folder) {
+  if (!part.sender.empty() || part.folder == folder || modificationTime(part.folder)) return;
+  part.folder = folder;
+  site.store.transact([&] {
+    site.store.removePart(part.id);
+    site.store.addPart(part);
+  });
+}
+
 /// A sender's word on who and where it is counts only as far as its token allows.
 Result<void> bindToCaller(const Caller& caller, Json& start) {
   JsonObject& fields = start.as_object();
@@ -245,7 +255,10 @@ void LocalRunFinder::look(Site& site) {
     const auto changed = seen[id] = modificationTime(runs.folderOf(id));
     if (seen_.contains(id) && seen_[id] == changed) continue;
     for (const std::string& folder : runs.partsOf(id)) {
-      if (site.store.part(std::string(baseName(folder)))) continue;
+      if (const auto known = site.store.part(std::string(baseName(folder)))) {
+        followMove(site, *known, folder);
+        continue;
+      }
       const Recording one = loadRecording(id, {&folder, 1}, currentTime());
       if (one.parts.empty() || !filePart(site, one.parts.front().facts(), {std::string(baseName(folder)), {}, folder},
                                          [](const RunRecord&) { return true; }))

@@ -186,6 +186,17 @@ def test_with_no_set_up_it_shows_the_users_runs_to_the_holder_of_its_url(tmp_pat
         wait_for(lambda: not json.load(browser.open(listing))["runs"])
 
 
+def test_its_own_recordings_move_with_its_folder(tmp_path):
+    (before := tmp_path / "before").mkdir()
+    with Server(before) as server:
+        run("run", "--name=kept", "--", "echo", "step 1 loss 2", env={"INQUEST_STATE_DIR": str(server.state)})
+        record = server.judged("kept")
+    with Server(before.rename(tmp_path / "after")) as server:
+        run("run", "--name=later", "--", "true", env={"INQUEST_STATE_DIR": str(server.state)})
+        server.judged("later")
+        assert "step 1 loss 2" in str(server.call(f"/api/v1/runs/{record['id']}/logs")[1])
+
+
 def test_a_store_of_the_first_version_opens(tmp_path):
     server = Server(tmp_path)
     (server.state / "server").mkdir(0o700, parents=True)

@@ -76,8 +76,9 @@ def test_series_leave_the_servers_own_store_only_when_prometheus_has_them_all(se
         series.start()
 
 
-def test_samples_that_are_refused_stay_where_they_are(tmp_path):
-    with stand_in(lambda _: (400, b"out of bounds")) as store:
+@pytest.mark.parametrize("answer", [(400, b"out of bounds"), (413, b"too large")])
+def test_samples_that_are_refused_stay_where_they_are(tmp_path, answer):
+    with stand_in(lambda _: answer) as store:
         settings = {"series": {"url": store.url, "write_url": store.url + "/push", "keep_own": "1s", "tenant": "ml"}}
         with replica(tmp_path, settings) as server:
             run = record(server, tmp_path)
