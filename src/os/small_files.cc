@@ -21,13 +21,18 @@ std::string wholeSizeOf(size_t bytes) {
   return bytes >> 20U > 0 ? fmt::format("{} MB", bytes >> 20U) : fmt::format("{} kB", bytes >> 10U);
 }
 
+bool othersCanWrite(const struct stat& status) {
+  const bool isOthersGroup = status.st_gid != 0 && status.st_gid != getegid();
+  return (status.st_uid != 0 && status.st_uid != geteuid()) || (status.st_mode & S_IWOTH) != 0 ||
+         (isOthersGroup && (status.st_mode & S_IWGRP) != 0);
+}
+
 Result<std::string> readChecked(const std::string& path, size_t limit, bool mustBeTrusted) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return failureAt(path);
   if (!S_ISREG(status.st_mode)) return failure(path + ": not a regular file");
-  if (mustBeTrusted && ((status.st_uid != 0 && status.st_uid != geteuid()) || (status.st_mode & S_IWOTH) != 0))
-    return failure(path + ": another user can write to it");
+  if (mustBeTrusted && othersCanWrite(status)) return failure(path + ": another user can write to it");
   std::string bytes;
   std::array<char, 16384> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled before use
   while (true) {

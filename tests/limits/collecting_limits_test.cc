@@ -37,7 +37,7 @@ TEST_F(CollectingLimits, TheAgentKeepsTheEndsOfAPodsLog) {
 }
 
 TEST_F(CollectingLimits, TheSearchForAJobsOutputStopsAtItsDepth) {
-  const JobAttempt job{.id = "77", .rawId = "77", .workDir = folder};
+  const JobAttempt job{.id = "77", .rawId = "77", .start = Instant(), .workDir = folder};
   write("1/2/3/4/5/6/7/job-77.log", "x");
   EXPECT_THAT(findOutput(job).paths, testing::IsEmpty());
   write("1/2/3/4/5/6/job-77.log", "x");
@@ -45,7 +45,7 @@ TEST_F(CollectingLimits, TheSearchForAJobsOutputStopsAtItsDepth) {
 }
 
 TEST_F(CollectingLimits, AHugeBatchScriptIsNotSearched) {
-  const JobAttempt job{.id = "77", .rawId = "77", .workDir = folder, .submitLine = "sbatch job.sh"};
+  const JobAttempt job{.id = "77", .rawId = "77", .start = Instant(), .workDir = folder, .submitLine = "sbatch job.sh"};
   std::string script = "#!/bin/sh\n#SBATCH --output=named.txt\n";
   write("named.txt", "x");
   for (const size_t surplus : {0U, 1U}) {

@@ -55,3 +55,14 @@ def test_root_sets_aside_a_spool_folder_that_another_user_made(tmp_path):
     wait_for(lambda: (taken / "gpu01/check.json").exists())
     assert taken.stat().st_uid == 0
     assert [(path.stat().st_uid, os.listdir(path)) for path in taken.parent.glob("nodes.taken-*")] == [(NOBODY, [])]
+
+
+def test_a_result_file_that_another_group_can_write_is_not_believed(tmp_path):
+    require(os.geteuid() == 0, "it takes root to give a file to another group")
+    node, result = FakeNode(tmp_path), tmp_path / "result"
+    node.configure(f"check: {{site: [{{name: burn, file: {result}}}]}}")
+    result.write_text("FAIL")
+    os.chown(result, 0, NOBODY)
+    for mode, status in ((0o644, "fault"), (0o664, "could_not_look")):
+        result.chmod(mode)
+        assert node.check()[1][0].startswith(f"{status} site.burn")
