@@ -247,7 +247,7 @@ Log LogBuilder::finish(uint64_t lastLine, std::vector<Gap>& gaps) {
   }
   if (droppedAttempts_ > 0) {
     gaps.push_back({fmt::format("{} in the middle of {}", counted(droppedAttempts_, "attempt"), log_.source),
-                    fmt::format("{} attempts of a log are kept", kMostAttempts),
+                    fmt::format("{} attempts of a log are kept, and its last", kMostAttempts),
                     {}});
   }
   return std::move(log_);

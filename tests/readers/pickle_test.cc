@@ -51,6 +51,7 @@ TEST(Pickle, LimitsDepthAndExpansion) {
   std::string doubling = "N";
   for (int level = 0; level < 50; ++level) doubling += "q\x01h\x01\x86";
   EXPECT_THAT(pickleProblem(doubling + "."), testing::HasSubstr("too much"));
+  EXPECT_THAT(pickleProblem(std::string(5'000'000, '(') + "N."), testing::HasSubstr("too many"));
 }
 
 TEST(Pickle, CutOrDamagedBytesAreSafe) {

@@ -135,6 +135,7 @@ class Unpickler {
       fail("is malformed");
       return;
     }
+    if (stack_.size() >= kMostPickleNodes) fail("holds too many values");
     stack_.push_back(found->second);
   }
 
@@ -179,7 +180,10 @@ class Unpickler {
     switch (opcode) {
       case 0x80: take(1); break;  // The protocol.
       case 0x95: take(8); break;  // A frame's length.
-      case '(': marks_.push_back(stack_.size()); break;
+      case '(':
+        if (marks_.size() >= kMostPickleNodes) fail("holds too many values");
+        marks_.push_back(stack_.size());
+        break;
       case 'q': memo_.insert_or_assign(number(1), top()); break;
       case 'r': memo_.insert_or_assign(number(4), top()); break;
       case 0x94: memo_.insert_or_assign(memo_.size(), top()); break;
