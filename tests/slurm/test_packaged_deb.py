@@ -112,6 +112,7 @@ def site():
 def test_from_the_first_check_to_a_failed_job_that_is_diagnosed_and_retried(site):
     node = site.nodes["gpu02"]
     assert "gpus: 4" in site.follow("2. Check a node", "on", "gpu01")
+    assert str(site.spool) in site.type("inquest config check").stdout
     site.follow("3. Let the hooks observe")
     site.wait_for_checks(1)
     site.follow("4. Start the agent", "on", "gpu02")
@@ -135,8 +136,8 @@ def test_from_the_first_check_to_a_failed_job_that_is_diagnosed_and_retried(site
     assert site.drained() == set()
     assert re.search(r"(?s)1 failed\. Source: sacct.*Lost by node.*gpu02", site.follow("5. Find suspects"))
 
-    (settings,), (release,) = (ADMIN.texts_in("6. Let it act", language) for language in ("yaml", "sh"))
-    site.add_settings(settings)
+    site.follow("6. Let it act")
+    (release,) = (span for span in ADMIN.spans() if span.startswith("inquest release"))
     assert wait_for(site.drained) == {"gpu02"}
     assert site.type(release, check=False).returncode == 4
     node.boot()
