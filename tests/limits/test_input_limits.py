@@ -130,7 +130,7 @@ def test_attempts_in_a_log():
     attempt = b"".join(b"step %d loss 2.0\n" % step for step in (1, 2, 3)) + KEY_ERROR_LOG
     restart = b"[default] Worker group FAILED. 9/99 attempts left; will restart worker group\n"
     report = diagnose("-", stdin=restart.join([attempt] * 70))
-    assert gaps_of(report)["5 attempts in the middle of stdin"] == "64 attempts of a log are kept"
+    assert gaps_of(report)["5 attempts in the middle of stdin"] == "64 attempts of a log are kept, and its last"
 
 
 def test_length_of_a_message_in_a_document():
