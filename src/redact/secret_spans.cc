@@ -50,7 +50,7 @@ size_t SecretSpans::stringEnd(size_t begin, QuoteMark quote, bool folds) const {
 }
 
 bool SecretSpans::isInYamlFlow(size_t index) const {
-  static const RE2 flow(R"(^[ -]*(?:(?:[\w./-]+: +|- )[\[{]|\{)(?:[^"']|"[^"]*"|'[^']*')*$)");
+  static const RE2 flow(R"(^[ -]*(?:(?:[\w./-]+: +|- )[\[{]|\{)(?:[^"']|"(?:[^"\\]|\\.)*"|'[^']*')*$)");
   const auto before = lineBeforeSecret(text_, index);
   return before && RE2::PartialMatch(*before, flow) &&
          std::ranges::count(*before, '[') + std::ranges::count(*before, '{') >

@@ -88,6 +88,10 @@ TEST(Redact, SecretObjects) {
       R"( {"data": {"a": "b"}, "kind": "ConfigMap"}])");
 }
 
+TEST(Redact, AnEscapedQuoteDoesNotEndItsString) {
+  expectRedaction(R"({"disk": "3.5\" drive", "log": "password: «hunter2»", "next": 1})");
+}
+
 TEST(Redact, LeavesEvidenceAlone) {
   expectRedaction(
       "tokenizer=gpt2 max_tokens=512 eos_token='</s>' ms/token: 3.1 PWD=/app\nKeyError: 'x'\nkeys: /none/a\n"
