@@ -46,14 +46,14 @@ class TokenChanger {
     return std::string(text_).replace(static_cast<size_t>(part.data() - text_.data()), part.size(), with);
   }
 
-  /// Any place at which `starts` holds is as likely as another; with none, the text's end.
+  /// From a place at which `starts` holds; with none, the text's end.
   template <typename Predicate>
   std::string_view restAtRandom(Predicate starts) {
-    size_t chosen = text_.size();
-    for (size_t at = 0, seen = 0; at < text_.size(); ++at) {
-      if (starts(at) && below(++seen) == 0) chosen = at;
+    const size_t first = random_();
+    for (size_t step = 0; step < text_.size(); ++step) {
+      if (const size_t at = (first + step) % text_.size(); starts(at)) return text_.substr(at);
     }
-    return text_.substr(chosen);
+    return text_.substr(text_.size());
   }
 
   std::string_view runAtRandom(bool (*accepts)(char)) {

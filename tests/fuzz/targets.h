@@ -3,7 +3,8 @@
 #include <string_view>
 
 // Each feeds one input to some parsers, and what they make of it to the code that uses that. None opens a socket or
-// starts a program. An input of several files has a line "==> NAME <==" before each.
+// starts a program. An input of several files has a line "==> NAME <==" before each. What is parsed only inside a
+// call to a server or a program has no target.
 namespace inquest::fuzz {
 
 // Evidence, through to the rendered report.
