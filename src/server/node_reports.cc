@@ -71,6 +71,7 @@ Result<void> storeNodeReport(Site& site, const std::string& node, const std::str
     site.store.putObject({"Look", job.empty() ? "node/" + node : "job/" + job, node, id, look->time,
                           JsonObject{{"node_uid", textAt(report, "node_uid")},
                                      {"provider_id", textAt(report, "provider_id")},
+                                     {"boot", textAt(snapshotIn(*look), "boot")},
                                      {"has_fault", hasFault}}});
     if (const Json& state = valueAt(report, "state"); state.is_object())
       site.store.putObject({"NodeState", "node/" + node, node, id, look->time, state});
@@ -90,8 +91,11 @@ std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const
   };
   for (const StoredObject& look : looks) {
     if (!isOfMachine(look.object, machine) || look.seen > moment + std::chrono::minutes(5)) continue;
-    // After the failure, a repair must not hide the fault.
-    if (look.seen <= moment || showsFault(&look) || !showsFault(chosen)) chosen = &look;
+    // After the failure, a repair must not hide the fault, nor put a later one in its place.
+    if (look.seen > moment && showsFault(chosen) &&
+        (!showsFault(&look) || textAt(look.object, "boot") != textAt(chosen->object, "boot")))
+      break;
+    chosen = &look;
   }
   // An agent reports only changes, and that it has been silent may mean that it was down.
   if (chosen == nullptr || (!showsFault(chosen) && chosen->seen < moment - std::chrono::seconds(5))) return {};

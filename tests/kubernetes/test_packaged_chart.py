@@ -254,7 +254,10 @@ def test_the_guide_from_nothing_deployed_to_removal(kube, machine):
     assert "(acting.fix): yes" in operator.follow("helm upgrade")
     assert secret(kube, "inquest-tls", "ca.crt") == authority
     with operator.second_terminal():
-        assert "GPU fell off the bus (confirmed)" in operator.shell(f"inquest diagnose run/{first}")
+        # Another GPU has failed since, after a reboot.
+        shown = operator.shell(f"inquest diagnose run/{first}")
+        assert "GPU fell off the bus (confirmed)" in shown and uuid_of(NODES[0], 1) in shown
+        assert not re.search(f"Device .*{uuid_of(NODES[0], 2)}", shown)
 
     operator.follow("helm uninstall")
     assert operator.blocks == []
