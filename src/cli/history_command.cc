@@ -35,8 +35,9 @@ Result<Output> runHistory(const CommonOptions& common, const std::string& at) {
   if (!time) return tl::unexpected(time.error());
   const NodeStore store(common.settings(), common.settings().node);
   if (!modificationTime(store.pathOf("history.jsonl")) && !modificationTime(store.pathOf("history.jsonl.1")))
-    return failure(
-        fmt::format("this user can read no history in {}; `inquest agent` writes it, as root", store.pathOf("")));
+    return failure(fmt::format(
+        "there is no history in {} that this user can read; `inquest agent` writes it from its first check on, as root",
+        store.pathOf("")));
   const History history = HistoryFile(store, common.settings().agent).read(*time - std::chrono::days(1), *time);
   return Output{common.wantsJson() ? formatJson(historyAsJson(history, store.node(), *time))
                                    : historyAsText(history, store.node(), *time, common.style)};

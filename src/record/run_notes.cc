@@ -76,7 +76,8 @@ void RunNotes::addMetrics(const Json& message, int rank, Instant time) {
   const Json& values = valueAt(message, "values");
   const auto step = integerAt(message, "step");
   if (step) {
-    hasClientSteps_ = true;
+    // The first step says whether the run resumed, so it cannot wait for the next save.
+    if (!std::exchange(hasClientSteps_, true)) writer_.addEvent("progress", time, {{"step", *step}});
     ofClients_.addStep(rank, *step, time, /*derivesTime=*/!numberAt(values, "step_time"));
   }
   for (const auto& entry : values.is_object() ? values.get_object() : JsonObject()) {

@@ -1,5 +1,7 @@
 #include "slurm/job_origin.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "base/quantity.h"
@@ -115,6 +117,16 @@ std::optional<int64_t> largestMemoryIn(const SlurmClient& slurm, const std::stri
   std::optional<int64_t> most;
   for (const std::string_view size : split(sizes, '\n')) most = std::max(most, bytesOfSlurmSize(trim(size)));
   return most;
+}
+
+std::vector<std::string> nodesOfPartition(const SlurmClient& slurm, const std::string& partition) {
+  const std::string listed =
+      slurm.run({"sinfo", "--all", "--noheader", "--Node", "--format=%N", "--partition=" + partition}).value_or("");
+  std::set<std::string> nodes;
+  for (const std::string_view line : split(listed, '\n')) {
+    if (!trim(line).empty()) nodes.emplace(trim(line));
+  }
+  return {nodes.begin(), nodes.end()};
 }
 
 Result<std::vector<ListedJob>> commentsOfUser(const SlurmClient& slurm, uid_t user) {

@@ -42,6 +42,8 @@ struct JobShape {
 
 JobShape shapeOfJob(const SlurmClient& slurm, const JobAttempt& attempt);
 std::optional<int64_t> largestMemoryIn(const SlurmClient& slurm, const std::string& partition);
+/// Each once, and none if Slurm does not say.
+std::vector<std::string> nodesOfPartition(const SlurmClient& slurm, const std::string& partition);
 
 struct ListedJob {
   std::string id;

@@ -33,6 +33,15 @@ def test_a_bad_value_costs_only_itself_and_one_warning(job):
     assert done.stderr == "inquest: text is not recorded: a str is not a number\n"
 
 
+def test_the_first_step_is_kept_however_fast_the_next_ones_come(job):
+    job.script("""
+        inquest.init()
+        for step in range(3, 50):
+            inquest.log_metrics(step, loss=2.0)
+    """)
+    assert (job.report()["run"]["first_step"], job.report()["run"]["last_step"]) == (3, 49)
+
+
 def test_a_loss_that_is_not_finite(job):
     job.script("""
         inquest.init()

@@ -134,6 +134,13 @@ echo step 1 loss 2.0; echo step 2 loss 2.0
     assert "JobName=my run" in cluster.root("scontrol", "show", "job", third.removeprefix("slurm/"))
 
 
+def test_a_retry_that_would_exclude_the_last_node_is_refused(cluster, folder):
+    script = "#!/bin/sh\necho 'RuntimeError: CUDA error: uncorrectable ECC error encountered'; exit 1"
+    job = ended(cluster, sbatch(cluster, folder, script, "--gres=gpu:1", "--exclude=gpu01,gpu02", "job.sh"))
+    plan = cluster.json("retry", f"slurm/{job}", "--apply", by=("user",))
+    assert plan["steps"] == [] and "without gpu03, too few nodes" in plan["refusal"]
+
+
 def test_only_an_arrays_failed_tasks_go_again_each_as_its_cause_demands(cluster, folder):
     command = (
         f'if [ -n "$SLURM_RESTART_COUNT$ACCUMULATE" ]; then exit; fi; : --batch 4; case $SLURM_ARRAY_TASK_ID in 1) {HOST_OOM};;'

@@ -20,7 +20,7 @@ void makeSureOfExclusion(const RetryCase& known, const Acting& acting, RetryDeci
   const std::string node = decision.adaptation.avoidedNodes.front();
   if (!known.fault) {
     decision.notes.push_back(
-        fmt::format("Nothing but the run's own output speaks against {}, so only this run avoids it.", node));
+        fmt::format("inquest has no proof that {} is faulty now, so only this run avoids it.", node));
     return;
   }
   Plan exclusion = planExclusion(*known.fault, {}, acting);

@@ -55,6 +55,7 @@ class SlurmResubmitter final : public Resubmitter {
         shape_(shapeOfJob(slurm, job_.attempt)),
         standing_(standingOfJob(slurm, job_, shape_)),
         submission_(submissionOfJob(slurm, job_)),
+        partitionNodes_(nodesOfPartition(slurm, shape_.partition)),
         inheritsEnvironment_(isOwnerAtTerminal(job_.attempt.uid, acting)) {
     subject.scheduler = Scheduler::kSlurm;
     subject.target = "slurm/" + job_.attempt.id;
@@ -81,6 +82,9 @@ class SlurmResubmitter final : public Resubmitter {
 
   Result<void> addSteps(const Adaptation& adaptation, const Lineage& lineage, Plan& plan) const override {
     if (!adaptation.gpuType.empty()) return failure("inquest does not change the GPU type of a Slurm job");
+    if (!leavesEnoughNodes(adaptation))
+      return failure(fmt::format("without {}, too few nodes of {} are left for the job, which would wait forever",
+                                 adaptation.avoidedNodes.front(), shape_.partition));
     Program program = subject.program;
     const auto changes = applySettings(program, adaptation.settings);
     if (changes && changes->empty() && !adaptation.gpus && job_.isRequeueable() && !isHalfSubmitted_ &&
@@ -94,6 +98,13 @@ class SlurmResubmitter final : public Resubmitter {
   }
 
  private:
+  bool leavesEnoughNodes(const Adaptation& adaptation) const {
+    if (adaptation.avoidedNodes.empty() || partitionNodes_.empty()) return true;
+    const auto excluded = unionOfNodes(standing_.excludedNodes, adaptation.avoidedNodes);
+    const auto isLeft = [&](const std::string& node) { return !std::ranges::binary_search(excluded, node); };
+    return std::ranges::count_if(partitionNodes_, isLeft) >= shape_.nodes;
+  }
+
   void addStep(Plan& plan, StepKind kind, std::string why, Command command, JsonObject data) const {
     const RetryMark mark = job_.mark();
     data.insert({{"version", 1},
@@ -149,6 +160,7 @@ class SlurmResubmitter final : public Resubmitter {
   JobShape shape_;
   JobAsItStands standing_;
   Result<Submission> submission_;
+  std::vector<std::string> partitionNodes_;
   bool inheritsEnvironment_;
   bool isHalfSubmitted_ = false;
 };
