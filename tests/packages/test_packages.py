@@ -169,7 +169,7 @@ def test_the_image_has_all_that_the_program_loads(architecture):
     (entry,) = json.loads(Path("bundle/config.json").read_text())["process"]["args"]
     libraries = [root / folder / f"{architecture}-linux-gnu" for folder in ("lib", "usr/lib")]
     loader = [f"qemu-{architecture}", next(libraries[0].glob("ld-linux*")), "--inhibit-cache"]
-    loader.append(f"--library-path={libraries[0]}:{libraries[1]}")
+    loader += ["--library-path", f"{libraries[0]}:{libraries[1]}"]
     assert diagnoses_the_example(*loader, f"{root}{entry}")
     for name in ("libcurl.so.4", "libssl.so.3", "libpq.so.5"):
         needed = re.findall(r"=> (\S+)", output_of(*loader, "--list", libraries[1] / name))
