@@ -94,7 +94,14 @@ class Churn:
         for run in json.loads(self.get(SERVER, "/api/v1/runs?limit=4"))["runs"]:
             for view in ("report", "details", "series", "logs", "bundle"):
                 self.get(SERVER, f"/api/v1/runs/{run['id']}/{view}")
-        for path in ("/", "/metrics", "/api/v1/nodes", "/api/v1/incidents", "/api/v1/suspects"):
+        for path in (
+            "/",
+            "/metrics",
+            f"/api/v1/nodes/{NODE}",
+            "/api/v1/fleet",
+            "/api/v1/incidents",
+            "/api/v1/suspects",
+        ):
             self.get(SERVER, path)
         self.get(AGENT, "/metrics")
         for address in (SERVER, AGENT):

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cc)
-list(FILTER test_sources EXCLUDE REGEX "/(fake_nvml|fuzz)/")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(support/fake_nvml|fuzz)/")
 add_executable(unit_tests ${test_sources})
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 # The tests themselves need no speed, and compile three times as fast without it.
