@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .notices import notices_of
 from .program import program_of
-from .release import GLIBC, ROOT, WORK, Architecture, emptied, run, source_time
+from .release import GLIBC, WORK, Architecture, emptied, run, source_time
 
 
 def make_wheel(architecture: Architecture, dist: Path) -> None:
