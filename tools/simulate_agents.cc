@@ -87,6 +87,7 @@ void simulate(const std::string& url, const std::string& folder, size_t count, i
 }  // namespace
 }  // namespace inquest
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a benchmark that cannot write should stop
 int main(int argc, char** argv) {
   const std::span arguments(argv, static_cast<size_t>(argc));
   if (argc != 5) {

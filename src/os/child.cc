@@ -66,7 +66,7 @@ std::string contentsOf(const Descriptor& file) {
 
 std::vector<std::string> environmentWith(const std::vector<std::string>& changes) {
   std::vector<std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const auto replaces = [&](std::string_view change) {
       return variable.starts_with(change.substr(0, std::min(change.find('='), change.size() - 1) + 1));

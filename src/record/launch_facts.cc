@@ -40,7 +40,7 @@ JsonArray redactedCommand(const Command& command) {
 
 JsonObject runtimeVariables() {
   std::map<std::string, std::string> sorted;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view name = variable.substr(0, variable.find('='));
     if (name.size() < variable.size() &&

@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <malloc.h>
 #include <sys/random.h>
 
 #include <filesystem>
@@ -93,8 +94,8 @@ void serveUntil(const Descriptor& stop, const LoadedSettings& loaded, bool isDem
   const auto server = orThrow(std::move(listening));
   sayWhereItServes(site, server->url(), token);
   for (const auto& [name, replica] : replicas) replica->start();
-  while (!waitForStop(stop, std::chrono::hours(1))) {
-  }
+  // Each of glibc's arenas would otherwise keep the most that any of its threads has ever needed.
+  while (!waitForStop(stop, std::chrono::seconds(30))) malloc_trim(0);
   for (const auto& [name, replica] : replicas) replica->stop();
 }
 

@@ -11,7 +11,7 @@ namespace inquest {
 namespace {
 
 TEST(Url, AnyBytesComeBackFromAQuery) {
-  std::mt19937 random(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded on purpose
+  std::mt19937 random(5);
   for (int round = 0; round < 500; ++round) {
     std::string value(1 + random() % 12, '\0');
     for (char& c : value) c = static_cast<char>(random());

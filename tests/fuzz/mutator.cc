@@ -1,6 +1,8 @@
 #include "fuzz/mutator.h"
 
+#include <array>
 #include <random>
+#include <span>
 
 #include "base/text.h"
 

@@ -112,7 +112,7 @@ TEST(LogReader, TooManyConsequencesLeaveRoomForTheCause) {
 }
 
 TEST(LogReader, ShreddedLinesNeverCrashOrReachTheTerminal) {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded, to be repeatable
+  std::mt19937 random(7);
   const auto& rules = builtinScanner().rules().rules();
   const std::vector<std::string> pieces = {"\n",
                                            "\n",

@@ -7,6 +7,7 @@
 #include "rules/builtin_rules.h"
 
 namespace inquest::nvidia_test {
+namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
@@ -322,4 +323,5 @@ TEST(NvidiaReaders, ACutAtEitherEndNeverThrows) {
   }
 }
 
+}  // namespace
 }  // namespace inquest::nvidia_test

@@ -77,7 +77,7 @@ TEST(DeclaredProgram, NothingIsGuessed) {
 }
 
 TEST(DeclaredProgram, EverySmallerConfigurationKeepsTheGlobalBatch) {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(7);
   const auto upTo = [&](int64_t most) { return std::uniform_int_distribution<int64_t>(1, most)(random); };
   const Knob batch{"-b"};
   const Knob accumulation{"-a"};

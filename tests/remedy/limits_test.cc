@@ -50,7 +50,7 @@ TEST(Limits, ActionsAreCountedOverTheLastHour) {
 }
 
 TEST(Limits, WhenAllDrainAtOnceExactlyTheCapRemainsInAnyOrder) {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded on purpose
+  std::mt19937 random(7);
   for (int round = 0; round < 50; ++round) {
     auto fleet = fleetOf(2 + random() % 60);
     for (NodeStatus& node : fleet) drain(node, kNoon + std::chrono::seconds(random() % 3));

@@ -9,7 +9,7 @@
 namespace inquest {
 
 TEST(LiteralScanner, FindsWhatAPlainSearchFinds) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded, to be repeatable
+  std::mt19937 random(1);
   const auto draw = [&](size_t length, std::string_view alphabet) {
     std::string text(length, ' ');
     for (char& c : text) c = alphabet[random() % alphabet.size()];

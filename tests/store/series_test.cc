@@ -37,7 +37,7 @@ class StoredSeries : public testing::Test {
 };
 
 TEST_F(StoredSeries, EverySampleCountsOnceAtAnyZoomWhereverTheWriterStops) {
-  std::minstd_rand chance(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): seeded on purpose
+  std::minstd_rand chance(1);
   Point expected;
   Instant time = kStart;
   for (int stop = 0; stop < 12; ++stop) {

@@ -15,7 +15,7 @@ namespace {
 
 Fields ownEnvironment() {
   Fields variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const size_t equals = variable.find('=');
     // Inside a job, Slurm's own describe that job.

@@ -43,7 +43,7 @@ void endSampleAttempt(PastAttempt& attempt, size_t node, std::mt19937& random) {
 
 void addSampleFleet(Site& site) {
   constexpr auto kTeams = std::to_array<std::string_view>({"language", "vision", "speech", "language", "research"});
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every demo shows the same
+  std::mt19937 random(1);  // every demo shows the same
   const Instant now = currentTime();
   site.store.transact([&] {
     for (size_t node = 0, runs = 0; node < kSampleFleetSize; ++node) {
