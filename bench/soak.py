@@ -11,6 +11,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import socket
 import statistics
 import subprocess
@@ -184,6 +185,7 @@ def main() -> int:
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.inside:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
         return 0 if soak(arguments.inquest, arguments.inside, arguments.minutes) else 1
     return run_in_cluster({"NODES": "plugin", "GPUS": "4"})
 

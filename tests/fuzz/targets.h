@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-// Each feeds one input to some parsers, and what they make of it to the code that uses that. None opens a socket or
-// starts a program. An input of several files has a line "==> NAME <==" before each. What is parsed only inside a
-// call to a server or a program has no target.
+// Each feeds one input to some parsers, and what they make of it to the code that uses that. An input of several
+// files has a line "==> NAME <==" before each. None opens a socket, so what is parsed only inside a call to a server
+// has no target.
 namespace inquest::fuzz {
 
 // Evidence, through to the rendered report.
@@ -29,6 +29,11 @@ void fuzzSlurmConf(std::string_view files);
 void fuzzSubmission(std::string_view files);
 void fuzzDeclaration(std::string_view files);
 void fuzzWorkload(std::string_view yaml);
+
+// What a scheduler says.
+void fuzzSlurmAnswers(std::string_view files);
+void fuzzGpuList(std::string_view list);
+void fuzzPolyaxonfile(std::string_view json);
 
 // What a node gives.
 void fuzzKernelRecords(std::string_view records);
