@@ -112,8 +112,9 @@ JobShape shapeOfJob(const SlurmClient& slurm, const JobAttempt& attempt) {
 }
 
 std::optional<int64_t> largestMemoryIn(const SlurmClient& slurm, const std::string& partition) {
+  // sinfo refuses --all beside --partition, which shows a hidden partition too.
   const std::string sizes =
-      slurm.run({"sinfo", "--all", "--noheader", "--exact", "--format=%m", "--partition=" + partition}).value_or("");
+      slurm.run({"sinfo", "--noheader", "--exact", "--format=%m", "--partition=" + partition}).value_or("");
   std::optional<int64_t> most;
   for (const std::string_view size : split(sizes, '\n')) most = std::max(most, bytesOfSlurmSize(trim(size)));
   return most;
@@ -121,7 +122,7 @@ std::optional<int64_t> largestMemoryIn(const SlurmClient& slurm, const std::stri
 
 std::vector<std::string> nodesOfPartition(const SlurmClient& slurm, const std::string& partition) {
   const std::string listed =
-      slurm.run({"sinfo", "--all", "--noheader", "--Node", "--format=%N", "--partition=" + partition}).value_or("");
+      slurm.run({"sinfo", "--noheader", "--Node", "--format=%N", "--partition=" + partition}).value_or("");
   std::set<std::string> nodes;
   for (const std::string_view line : split(listed, '\n')) {
     if (!trim(line).empty()) nodes.emplace(trim(line));

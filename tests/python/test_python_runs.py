@@ -186,7 +186,9 @@ def test_when_the_recorder_dies_training_goes_on(job):
 
 
 def test_when_the_recorder_hangs_training_goes_on_in_bounded_memory(job):
-    before = f"{FIND_RECORDER}; os.kill(recorder, signal.SIGSTOP); import resource"
-    after = "os.kill(recorder, signal.SIGKILL); assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 100_000"
+    before = f"{FIND_RECORDER}; os.kill(recorder, signal.SIGSTOP)"
+    # Not ru_maxrss, which starts at the size of the process that forked this one.
+    peak = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    after = f"os.kill(recorder, signal.SIGKILL); assert {peak} < 100_000"
     (warning,) = warnings_of(job, steps=200_000, before=before, after=after)
     assert warning.endswith("it does not answer")

@@ -1,7 +1,6 @@
 """`--prometheus` and `--loki` against stand-ins with the limits, warnings and labels of the real ones."""
 
 import datetime
-import time
 import urllib.parse
 
 import pytest
@@ -10,7 +9,7 @@ from kube_cluster import LAUNCH_FAILURE
 from program import diagnose, gaps_of
 from recorded import Recorded, artifacts_of
 from served import stand_in
-from stand_in_api import Api, ask
+from stand_in_api import FAILED_AT, Api, ask
 
 
 def artifacts_and_report(folder, api, flag, answer):
@@ -21,7 +20,7 @@ def artifacts_and_report(folder, api, flag, answer):
 
 @pytest.mark.parametrize(("most", "count"), [(5000, 20_100), (1000, 2500)])
 def test_loki_is_read_to_its_own_limit_and_lines_of_one_moment_survive_a_pages_end(tmp_path, most, count):
-    start = time.time_ns() - 50 * 10**9
+    start = int(datetime.datetime.fromisoformat(FAILED_AT).timestamp() - 5) * 10**9
     lines = [[str(start + number // 7 * 1000), f"line {number}"] for number in range(count)]
 
     def answer(call):

@@ -189,10 +189,10 @@ def test_with_no_set_up_it_shows_the_users_runs_to_the_holder_of_its_url(tmp_pat
 def test_its_own_recordings_move_with_its_folder(tmp_path):
     (before := tmp_path / "before").mkdir()
     with Server(before) as server:
-        run("run", "--name=kept", "--", "echo", "step 1 loss 2", env={"INQUEST_STATE_DIR": str(server.state)})
+        Recorded(tmp_path, INQUEST_STATE_DIR=str(server.state), INQUEST_RUN_ID="kept").shell("echo step 1 loss 2")
         record = server.judged("kept")
     with Server(before.rename(tmp_path / "after")) as server:
-        run("run", "--name=later", "--", "true", env={"INQUEST_STATE_DIR": str(server.state)})
+        Recorded(tmp_path, INQUEST_STATE_DIR=str(server.state), INQUEST_RUN_ID="later").shell("true")
         server.judged("later")
         assert "step 1 loss 2" in str(server.call(f"/api/v1/runs/{record['id']}/logs")[1])
 

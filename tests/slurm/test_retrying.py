@@ -141,6 +141,12 @@ def test_a_retry_that_would_exclude_the_last_node_is_refused(cluster, folder):
     assert plan["steps"] == [] and "without gpu03, too few nodes" in plan["refusal"]
 
 
+def test_memory_is_not_raised_past_what_a_node_has(cluster, folder):
+    job = ended(cluster, sbatch(cluster, folder, "", "--wrap", HOST_OOM, "--mem=3000"))
+    plan = cluster.json("retry", f"slurm/{job}", "--apply", by=("user",))
+    assert plan["steps"] == [] and "is more than any node can give it" in plan["refusal"]
+
+
 def test_only_an_arrays_failed_tasks_go_again_each_as_its_cause_demands(cluster, folder):
     command = (
         f'if [ -n "$SLURM_RESTART_COUNT$ACCUMULATE" ]; then exit; fi; : --batch 4; case $SLURM_ARRAY_TASK_ID in 1) {HOST_OOM};;'
