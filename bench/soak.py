@@ -154,7 +154,9 @@ def is_flat(name: str, samples: list[dict[str, int]]) -> bool:
 def soak(inquest: str, folder: Path, minutes: float) -> bool:
     churn, files = Churn(inquest, folder), folder / "cluster/nodes" / NODE
     tokens = [{"token": TOKEN, "scope": "record"}, {"token": NODE_TOKEN, "scope": "report", "node": NODE}]
-    serve = {"schedulers": ["kubernetes"], "tokens": tokens, "settle": "10s", "interval": "10s", "keep": "2m"}
+    # The fleet's pages take memory for each attempt that is kept, so retention must have its turn.
+    kept = {"keep": "2m", "keep_attempts": "2m"}
+    serve = {"schedulers": ["kubernetes"], "tokens": tokens, "settle": "10s", "interval": "10s", **kept}
     agent = {"kubelet_dir": str(files / "lib/kubelet"), "pod_logs_dir": str(files / "log/pods"), "interval": "2s"}
     of_node = {"agent": agent, "server": {"url": f"http://{SERVER[0]}:{SERVER[1]}", "token": NODE_TOKEN}}
     driver = {"LD_LIBRARY_PATH": str(Path(inquest).with_name("fake_nvml")), "FAKE_NVML_STATE": str(folder / "nvml")}

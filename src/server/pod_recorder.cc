@@ -95,7 +95,7 @@ void dropSecrets(Json& object) {
 
 std::vector<Json> PodRecorder::ownersAbove(const Json& reference, const std::string& space) {
   constexpr size_t kLongestChain = 8;
-  constexpr size_t kMostRemembered = 2000;
+  constexpr size_t kMostRemembered = 256;
   constexpr int kMostTries = 3;
   Cluster& cluster = *site_.cluster;
   const std::scoped_lock lock(mutex_);

@@ -66,6 +66,8 @@ void sayWhereItServes(const Site& site, const std::string& address, const std::s
 }
 
 void serveUntil(const Descriptor& stop, const LoadedSettings& loaded, bool isDemo) {
+  // Each arena grows to the most that its threads have ever needed, and glibc would make one for nearly every thread.
+  mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): glibc takes a lock for it
   const ServeSettings& settings = loaded.settings.serve;
   auto further = orThrow(furtherClustersOf(loaded));
   Replicas replicas;
@@ -94,7 +96,7 @@ void serveUntil(const Descriptor& stop, const LoadedSettings& loaded, bool isDem
   const auto server = orThrow(std::move(listening));
   sayWhereItServes(site, server->url(), token);
   for (const auto& [name, replica] : replicas) replica->start();
-  // Each of glibc's arenas would otherwise keep the most that any of its threads has ever needed.
+  // glibc gives back only the top of a heap by itself.
   while (!waitForStop(stop, std::chrono::seconds(30))) malloc_trim(0);
   for (const auto& [name, replica] : replicas) replica->stop();
 }

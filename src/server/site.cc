@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "execute/capacity/prover.h"
 #include "os/machine.h"
 #include "os/stop_signal.h"
 
@@ -9,6 +10,12 @@ namespace inquest {
 
 Site::Site(const LoadedSettings& loaded, std::unique_ptr<Cluster> connected, std::optional<int64_t> term)
     : settings(loaded.settings), settingsFile(loaded.file), cluster(std::move(connected)), stores(settings, term) {}
+
+const Prover& Site::prover() {
+  const std::scoped_lock lock(mutex_);
+  if (!prover_) prover_ = orThrow(Prover::make(settings));
+  return *prover_;
+}
 
 void Site::stirNode(const std::string& node, Instant time, bool isFault) {
   for (const std::string& id : store.runsOnNode(node, time - std::chrono::minutes(6))) {

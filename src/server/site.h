@@ -14,6 +14,8 @@
 
 namespace inquest {
 
+class Prover;
+
 /// Wakes the threads that wait for one kind of work.
 class Bell {
  public:
@@ -52,6 +54,9 @@ class Site {
   void checkLead() {
     if (stores.database->isShared()) store.transact([] {});
   }
+
+  /// Made at the first call and shared by all threads, since its rules and tables take megabytes.
+  const Prover& prover();
 
   RunFiles filesOf(const std::string& run) const { return {*stores.blobs, run}; }
   /// Logs that the store has yet to take.
@@ -92,6 +97,7 @@ class Site {
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string> problems_;
+  std::shared_ptr<const Prover> prover_;
 };
 
 }  // namespace inquest

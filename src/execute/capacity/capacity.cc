@@ -41,8 +41,12 @@ StepOutcome takeClusterStep(const CapacityCall& call) {
 
 std::vector<Fault> provenFaultsIn(const Report& report, const Bundle& bundle, const Settings& settings) {
   const auto prover = Prover::make(settings);
-  if (!prover || bundle.isAnonymized) return {};
-  std::vector<Fault> faults = (*prover)->faultsIn(bundle.artifacts, bundle.now);
+  return prover ? provenFaultsIn(report, bundle, **prover) : std::vector<Fault>();
+}
+
+std::vector<Fault> provenFaultsIn(const Report& report, const Bundle& bundle, const Prover& prover) {
+  if (bundle.isAnonymized) return {};
+  std::vector<Fault> faults = prover.faultsIn(bundle.artifacts, bundle.now);
   for (Fault& fault : faults) {
     if (!fault.time) fault.time = report.run.end;
     fault.run = report.run.uid.empty() ? report.run.id : report.run.uid;

@@ -9,12 +9,15 @@
 
 namespace inquest {
 
+class Prover;
+
 /// The fault behind a run's verdict, if evidence that the run could not have written shows it. On Kubernetes that is in
 /// the bundle, which inquest must have collected itself; on Slurm it is the node's own check.
 std::optional<Fault> provenFaultOf(const Report& report, const Bundle& bundle, const Acting& acting);
 
 /// All that such evidence shows in a bundle from Kubernetes, whatever the verdict; the gravest first.
 std::vector<Fault> provenFaultsIn(const Report& report, const Bundle& bundle, const Settings& settings);
+std::vector<Fault> provenFaultsIn(const Report& report, const Bundle& bundle, const Prover& prover);
 
 struct FixOptions {
   bool evicts = false;

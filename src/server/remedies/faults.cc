@@ -137,7 +137,7 @@ void noteFaultOfRun(Site& site, const RunRecord& run) {
     return;
   }
   const auto bundle = site.filesOf(run.id).readLatestBundle(BundleOrigin::kOwnStore).value_or(std::nullopt);
-  for (Fault& fault : bundle ? provenFaultsIn(report, *bundle, site.settings) : std::vector<Fault>()) {
+  for (Fault& fault : bundle ? provenFaultsIn(report, *bundle, site.prover()) : std::vector<Fault>()) {
     // What may clear by itself counts only if it is what stopped the run.
     if (canClearByItself(fault) && (fault.cause != report.verdict.cause || fault.node != report.verdict.node)) continue;
     if (const auto sighted = firstSightingOf(site, "slices", fault)) fault.time = sighted;

@@ -126,9 +126,7 @@ void tendSlurmNodes(Site& site, std::map<std::string, Instant>& graded, std::opt
 class CapacityKeeper::OfCluster {
  public:
   explicit OfCluster(Site& site)
-      : site_(site),
-        prover_(orThrow(Prover::make(site.settings))),
-        checker_(site.settings, orThrow(loadSiteRules(site.settings.rules))) {
+      : site_(site), prover_(site.prover()), checker_(site.settings, orThrow(loadSiteRules(site.settings.rules))) {
     for (const StoredObject& stored : site.store.standingObjects("Node")) due_[objectName(stored.object)] = {};
   }
 
@@ -184,7 +182,7 @@ class CapacityKeeper::OfCluster {
       graded_[node] = look->time;
     }
     std::optional<Instant> again;
-    if (const auto fault = prover_->faultOfCondition(machine)) {
+    if (const auto fault = prover_.faultOfCondition(machine)) {
       const Duration patience = canClearByItself(*fault) ? kChecksRunning * site_.settings.agent.interval : Duration();
       if (const Instant ripe = fault->time.value_or(Instant()) + patience; patience > Duration() && now < ripe) {
         again = ripe;
@@ -202,14 +200,14 @@ class CapacityKeeper::OfCluster {
         return !itemsAt(device, "taints").empty() || !itemsAt(device, "basic.taints").empty();
       });
     };
-    return std::ranges::any_of(slices.objects, isTainted) ? prover_->faultsInSlices(slices.objects, now)
+    return std::ranges::any_of(slices.objects, isTainted) ? prover_.faultsInSlices(slices.objects, now)
                                                           : std::vector<Fault>();
   }
 
   /// False if a rule is left on the wrong name.
   bool followDevices(const std::string& node, const StandingObjects& slices) {
     const auto isAstray = [&](const ClusterHold& hold) {
-      return hold.fault.node == node && newSelectorOf(hold, prover_->devicesIn(slices.objects));
+      return hold.fault.node == node && newSelectorOf(hold, prover_.devicesIn(slices.objects));
     };
     if (std::ranges::none_of(holds_, isAstray)) return true;
     if (!pausedBy(site_).empty()) return false;
@@ -243,7 +241,7 @@ class CapacityKeeper::OfCluster {
   }
 
   Site& site_;
-  std::unique_ptr<Prover> prover_;
+  const Prover& prover_;
   NodeChecker checker_;
   std::vector<ClusterHold> holds_;
   /// By node: when it is to be looked at, and the time of its agent's last report that was.
