@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
@@ -13,6 +14,7 @@ import threading
 import urllib.error
 import urllib.parse
 import urllib.request
+from pathlib import Path
 
 import jsonschema
 from fake_node import require, wait_for
@@ -72,6 +74,12 @@ class Daemon:
         wait_for(lambda: re.search("serving at|watching ", self.log.read_text()) or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()
         return self
+
+    def freeze(self):
+        """Also until every thread has stopped, which on a busy machine is well after the signal."""
+        self.process.send_signal(signal.SIGSTOP)
+        threads = Path(f"/proc/{self.process.pid}/task")
+        wait_for(lambda: all(") T " in stat.read_text() for stat in threads.glob("*/stat")))
 
     def kill(self):
         self.process.kill()

@@ -39,7 +39,7 @@ def test_killing_the_server_before_and_after_each_write_neither_repeats_nor_lose
     def freeze_server(request):
         """Each write is lost the first time. The second time it lands, and the server never hears of it."""
         asked.append(write := f"{request['operation']} {request['kind']['kind']}")
-        server.process.send_signal(signal.SIGSTOP)
+        server.freeze()
         frozen.put(effects[write] if asked.count(write) > 1 else lambda: True)
         return asked.count(write) > 1
 

@@ -34,7 +34,7 @@ def test_a_frozen_leader_a_killed_one_and_a_crash_of_postgresql_repeat_no_action
     def freeze_leader(request):
         """Each write lands, and its leader hears of that only after the upset, or never."""
         asked.append(f"{request['operation']} {request['kind']['kind']}")
-        (leader := leader_among(one, other)).process.send_signal(signal.SIGSTOP)
+        (leader := leader_among(one, other)).freeze()
         frozen.put((leader, other if leader is one else one))
         return True
 

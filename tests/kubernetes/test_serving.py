@@ -170,7 +170,8 @@ def test_a_person_sees_the_namespaces_whose_logs_they_may_read(kube, space, tmp_
 
 
 def test_old_runs_and_those_over_the_size_are_removed_and_a_run_keeps_to_its_quota(space, tmp_path):
-    noise = "head -c 1500000 /dev/urandom | base64; echo KeyError: 1; exit 1"
+    # The test bed's containerd drops what it has not yet logged when a container exits.
+    noise = "head -c 1500000 /dev/urandom | base64; sleep 1; echo KeyError: 1; exit 1"
     limits = {"settle": "1s", "interval": "500ms", "run_megabytes": 1, "store_megabytes": 2}
     with server_of(space, tmp_path, limits) as server:
         for name in ("first", "second", "third", "last"):

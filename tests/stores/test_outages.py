@@ -94,7 +94,7 @@ def test_the_leader_is_killed(pair, tmp_path):
 
 def test_a_leader_that_was_frozen_steps_down(pair):
     leader, follower = pair
-    leader.process.send_signal(signal.SIGSTOP)
+    leader.freeze()
     try:
         leader_among(follower)
     finally:
