@@ -42,7 +42,8 @@ endif()
 if(INQUEST_SANITIZE STREQUAL address)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -fsanitize=fuzzer-no-link")
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+  # NVML is called with the project's own types for its C interface, which the check of function types would refuse.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all
                       -fsanitize-coverage=inline-8bit-counters,pc-table)
   add_link_options(-fsanitize=address,undefined)
 elseif(INQUEST_SANITIZE STREQUAL thread)
