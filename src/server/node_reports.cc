@@ -84,13 +84,15 @@ Result<void> storeNodeReport(Site& site, const std::string& node, const std::str
 
 std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const Json& machine, Instant start,
                                       Instant moment) {
-  const std::vector<StoredObject> looks = site.store.objects("Look", "node/" + node);
+  const Instant until = moment + std::chrono::minutes(5);
+  const std::vector<StoredObject> looks =
+      site.store.revisionsBetween("Look", "node/" + node, std::min(start, moment), until);
   const StoredObject* chosen = nullptr;
   const auto showsFault = [](const StoredObject* look) {
     return look != nullptr && textAt(look->object, "has_fault") == "true";
   };
   for (const StoredObject& look : looks) {
-    if (!isOfMachine(look.object, machine) || look.seen > moment + std::chrono::minutes(5)) continue;
+    if (!isOfMachine(look.object, machine) || look.seen > until) continue;
     // After the failure, a repair must not hide the fault, nor put a later one in its place.
     if (look.seen > moment && showsFault(chosen) &&
         (!showsFault(&look) || textAt(look.object, "boot") != textAt(chosen->object, "boot")))
@@ -106,7 +108,7 @@ std::vector<BundledFile> agentsLookAt(Site& site, const std::string& node, const
 }
 
 std::optional<NodeFiles> newLookAt(Site& site, const std::string& node, const Json& machine, Instant after) {
-  const std::vector<StoredObject> looks = site.store.objects("Look", "node/" + node);
+  const std::vector<StoredObject> looks = site.store.latestObjects("Look", "node/" + node, 1);
   if (looks.empty() || looks.back().seen <= after || machine.is_null() || !isOfMachine(looks.back().object, machine))
     return std::nullopt;
   return nodeFilesOf(valueAt(readReport(site, looks.back()), "look"));

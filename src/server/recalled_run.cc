@@ -11,6 +11,9 @@ namespace {
 
 using Revisions = std::vector<StoredObject>;
 
+/// A fault that shows this long after a failure may still be its cause.
+constexpr std::chrono::minutes kFaultsLag{5};
+
 /// Of each object, the revision that stood at the time. One that the server met later counts from its creation.
 std::vector<const StoredObject*> standingAt(const Revisions& revisions, Instant time) {
   std::map<std::string, const StoredObject*> byUid;
@@ -37,19 +40,27 @@ Json machineAmong(const Revisions& nodes, const Json& pod) {
                                      })->object;
 }
 
-/// What stood at the moment, and what came in the five minutes in which a fault may still be the cause.
+/// What stood at the moment, and what came soon after.
 void chooseAround(const Revisions& revisions, Instant moment, std::set<const StoredObject*>& chosen) {
   for (const StoredObject* standing : standingAt(revisions, moment)) chosen.insert(standing);
   for (const StoredObject& revision : revisions) {
-    if (revision.object.is_object() && revision.seen > moment && revision.seen < moment + std::chrono::minutes(5))
+    if (revision.object.is_object() && revision.seen > moment && revision.seen < moment + kFaultsLag)
       chosen.insert(&revision);
   }
 }
 
 void recallNode(Site& site, const std::string& name, const std::vector<const Json*>& pods, Instant now,
                 WorkloadObjects& objects) {
-  const Revisions nodes = site.store.objects("Node", "node/" + name);
-  const Revisions slices = site.store.objects("ResourceSlice", "node/" + name);
+  Instant first = Instant::max();
+  Instant last = Instant::min();
+  for (const Json* pod : pods) {
+    for (const Instant time : {startOfPod(*pod), momentOf(*pod, now), endOfPod(*pod).value_or(now)}) {
+      first = std::min(first, time);
+      last = std::max(last, time + kFaultsLag);
+    }
+  }
+  const Revisions nodes = site.store.revisionsBetween("Node", "node/" + name, first, last);
+  const Revisions slices = site.store.revisionsBetween("ResourceSlice", "node/" + name, first, last);
   std::set<std::string> machines;
   std::set<const StoredObject*> chosenNodes;
   std::set<const StoredObject*> chosenSlices;
@@ -134,7 +145,8 @@ Instant momentOf(const Json& pod, Instant now) {
 }
 
 Json machineOf(Site& site, const Json& pod) {
-  return machineAmong(site.store.objects("Node", "node/" + nodeOfPod(pod)), pod);
+  const Instant start = startOfPod(pod);
+  return machineAmong(site.store.revisionsBetween("Node", "node/" + nodeOfPod(pod), start, start), pod);
 }
 
 WorkloadObjects recallWorkload(Site& site, const RunRecord& run, Instant now) {

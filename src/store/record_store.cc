@@ -54,15 +54,6 @@ StoredPod podOfRow(const Json& row) {
           numberInRow(row, "gone") != 0};
 }
 
-StoredObject objectOfRow(const Json& row) {
-  return {textAt(row, "kind"),
-          textAt(row, "subject"),
-          textAt(row, "uid"),
-          textAt(row, "variant"),
-          instantInRow(row, "seen").value_or(Instant()),
-          jsonInRow(row, "object")};
-}
-
 std::string idOfRow(const Json& row) { return textAt(row, "id"); }
 
 template <typename Convert>
@@ -301,28 +292,6 @@ void RecordStore::wantTakenLogsAgain() {
 
 void RecordStore::markLogsSaved(const std::string& uid) {
   database_.run("UPDATE wanted_logs SET state = 'saved' WHERE uid = ? AND state = 'taken'", uid);
-}
-
-void RecordStore::putObject(const StoredObject& object) {
-  database_.run(
-      "INSERT INTO objects (kind, subject, uid, variant, seen, object) VALUES (?, ?, ?, ?, ?, ?) "
-      "ON CONFLICT (subject, kind, uid, variant) DO UPDATE SET object = excluded.object, seen = CASE WHEN "
-      "excluded.variant = '' THEN excluded.seen ELSE objects.seen END",
-      object.kind, object.subject, object.uid, object.variant, object.seen, object.object);
-}
-
-std::vector<StoredObject> RecordStore::objects(const std::string& kind, const std::string& subject) {
-  return allOf(
-      database_.run("SELECT * FROM objects WHERE subject = ? AND kind = ? ORDER BY seen, rowid", subject, kind),
-      objectOfRow);
-}
-
-std::vector<StoredObject> RecordStore::standingObjects(const std::string& kind) {
-  return allOf(database_.run("SELECT * FROM objects WHERE rowid IN (SELECT own FROM (SELECT rowid AS own, row_number() "
-                             "OVER (PARTITION BY uid ORDER BY seen DESC, rowid DESC) AS place FROM objects WHERE kind "
-                             "= ?) AS ranked WHERE place = 1) AND object IS NOT NULL ORDER BY uid",
-                             kind),
-               objectOfRow);
 }
 
 std::string RecordStore::cursor(const std::string& name) {

@@ -81,8 +81,13 @@ class RecordStore {
   std::pair<int64_t, int64_t> countPlaces(const std::string& run);
 
   void putObject(const StoredObject& object);
-  /// In the order in which they were seen.
+  /// In the order in which they were seen, as are the next two. Use those for a node, whose history can be long.
   std::vector<StoredObject> objects(const std::string& kind, const std::string& subject);
+  std::vector<StoredObject> latestObjects(const std::string& kind, const std::string& subject, size_t limit,
+                                          Instant until = Instant::max());
+  /// With the revision of each object that stood at `from` or, if the object was met later, its first.
+  std::vector<StoredObject> revisionsBetween(const std::string& kind, const std::string& subject, Instant from,
+                                             Instant until);
   /// Of each object of a kind that has revisions, the latest, unless that is its deletion.
   std::vector<StoredObject> standingObjects(const std::string& kind);
 

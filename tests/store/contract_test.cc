@@ -131,6 +131,31 @@ TEST_F(StoreContract, PodsTheirLogsAndTheirSuccessors) {
   EXPECT_EQ(store.countPresentPods(), 1);
 }
 
+TEST_F(StoreContract, OnlyTheAskedPartOfANodesHistoryIsRead) {
+  for (const auto& [uid, variant, minute] :
+       std::initializer_list<std::tuple<const char*, const char*, int>>{{"old", "a", 0},
+                                                                        {"old", "b", 1},
+                                                                        {"old", "c", 1},
+                                                                        {"old", "d", 2},
+                                                                        {"old", "e", 3},
+                                                                        {"new", "f", 4},
+                                                                        {"new", "g", 4},
+                                                                        {"new", "h", 5}})
+    store.putObject({"Node", "node/n1", uid, variant, start + minute * 1min, JsonObject()});
+  store.putObject({"Node", "node/n2", "other", "x", start, JsonObject()});
+  store.putObject({"Look", "node/n1", "n1", "y", start, JsonObject()});
+  const auto variantsOf = [](const std::vector<StoredObject>& objects) {
+    std::string variants;
+    for (const StoredObject& object : objects) variants += object.variant;
+    return variants;
+  };
+  EXPECT_EQ(variantsOf(store.latestObjects("Node", "node/n1", 2)), "gh");
+  EXPECT_EQ(variantsOf(store.latestObjects("Node", "node/n1", 2, start + 2min)), "cd");
+  EXPECT_EQ(variantsOf(store.revisionsBetween("Node", "node/n1", start + 1min, start + 2min)), "cdf");
+  EXPECT_EQ(variantsOf(store.revisionsBetween("Node", "node/n1", start - 1min, start - 1min)), "af");
+  EXPECT_EQ(variantsOf(store.revisionsBetween("Node", "node/n1", Instant::max(), Instant::max())), "eh");
+}
+
 TEST_F(StoreContract, ObjectsKeepTheirOrderAndOnlyWhatNoRunNeedsIsPruned) {
   for (const char* variant : {"9", "10"})
     store.putObject({"Node", "node/n1", "u1", variant, start, Json(JsonArray{variant})});

@@ -16,6 +16,8 @@
 namespace inquest {
 namespace {
 
+constexpr size_t kMostEntries = 500;
+
 class PlaceHistory {
  public:
   PlaceHistory(std::string node, std::string device) : node_(std::move(node)), device_(std::move(device)) {}
@@ -74,7 +76,6 @@ class PlaceHistory {
   const std::string& node() const { return node_; }
 
   Json asJson(const std::string& gap) {
-    constexpr size_t kMostEntries = 500;
     std::ranges::stable_sort(entries_, std::ranges::greater(),
                              [](const Json& entry) { return instantAt(entry, "time"); });
     entries_.resize(std::min(entries_.size(), kMostEntries));
@@ -133,9 +134,9 @@ HttpReply placeView(Site& site, Access& access, const Caller& caller, const std:
   std::vector<StoredObject> revisions;
   if (caller.seesAll && isNodeName(history.node())) {
     states = HistoryFile(NodeStore(site.settings, history.node()), site.settings.agent).read().states;
-    for (const StoredObject& stored : site.store.objects("NodeState", "node/" + history.node()))
+    for (const StoredObject& stored : site.store.latestObjects("NodeState", "node/" + history.node(), kMostEntries))
       states.push_back(nodeStateOf(stored.object));
-    revisions = site.store.objects("Node", "node/" + history.node());
+    revisions = site.store.latestObjects("Node", "node/" + history.node(), kMostEntries);
   }
   if (visible == 0 && states.empty() && revisions.empty())
     return refusal(404, fmt::format("no run that you may see has used such a {}", device.empty() ? "node" : "device"));

@@ -99,14 +99,17 @@ void addGpusOfPods(Site& site, const std::vector<StoredPod>& pods, PastAttempt& 
 
 /// By its agent or else by the GPU Operator's label, for a run that nothing recorded.
 std::string driverOfNode(Site& site, const std::string& node, Instant time) {
+  // The label can come late, and a state names no driver while that does not answer.
+  constexpr std::chrono::hours kLabelsLag{1};
+  constexpr size_t kMostStates = 20;
   std::string driver;
-  for (const StoredObject& stored : site.store.objects("Node", "node/" + node)) {
+  for (const StoredObject& stored : site.store.revisionsBetween("Node", "node/" + node, time, time + kLabelsLag)) {
     if (stored.seen <= time || driver.empty())
       driver = objectLabel(stored.object, "nvidia.com/cuda.driver-version.full");
   }
-  for (const StoredObject& stored : site.store.objects("NodeState", "node/" + node)) {
+  for (const StoredObject& stored : site.store.latestObjects("NodeState", "node/" + node, kMostStates, time)) {
     const NodeState state = nodeStateOf(stored.object);
-    if (stored.seen <= time && !state.devices.empty() && !state.devices.front().device.driverVersion.empty())
+    if (!state.devices.empty() && !state.devices.front().device.driverVersion.empty())
       driver = state.devices.front().device.driverVersion;
   }
   return driver;

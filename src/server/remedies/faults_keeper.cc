@@ -27,7 +27,7 @@ struct StandingObjects {
 StandingObjects standingOfNode(Site& site, const std::string& kind, const std::string& node) {
   std::map<std::string, Json> byUid;
   StandingObjects standing;
-  for (StoredObject& stored : site.store.objects(kind, "node/" + node)) {
+  for (StoredObject& stored : site.store.revisionsBetween(kind, "node/" + node, Instant::max(), Instant::max())) {
     byUid[stored.uid] = std::move(stored.object);
     standing.changed = stored.seen;
   }
