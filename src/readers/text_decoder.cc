@@ -1,9 +1,11 @@
 #include "readers/text_decoder.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/encoding.h"
+#include "base/text.h"
 
 namespace inquest {
 namespace {
@@ -54,16 +56,48 @@ class Utf16Stream final : public ByteStream {
   size_t position_ = 0;
 };
 
-}  // namespace
+class ReturnsAsLineFeeds final : public ByteStream {
+ public:
+  explicit ReturnsAsLineFeeds(std::unique_ptr<ByteStream> inner) : inner_(std::move(inner)) {}
 
-std::unique_ptr<ByteStream> decodeText(std::unique_ptr<ByteStream> bytes) {
+  Result<size_t> read(std::span<char> into) override {
+    auto count = inner_->read(into);
+    std::ranges::replace(into.first(count.value_or(0)), '\r', '\n');
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteStream> inner_;
+};
+
+/// A progress bar prints returns too, but starts with one, or is followed by a line feed in the end.
+bool endsLinesWithReturns(PeekableStream& text) {
+  constexpr size_t kLongestLook = size_t{16} << 20U;
+  for (size_t size = 1024; size <= kLongestLook; size *= 4) {
+    const std::string_view start = text.peek(size);
+    if (start.starts_with('\r') || contains(start, "\n")) return false;
+    if (start.size() < size) return contains(start, "\r");
+  }
+  return false;
+}
+
+std::unique_ptr<PeekableStream> asUtf8(std::unique_ptr<ByteStream> bytes) {
   auto stream = std::make_unique<PeekableStream>(std::move(bytes));
   const std::string_view start = stream->peek(kEncodingSample);
   const Encoding encoding = encodingOf(start);
   if (encoding != Encoding::kUtf8)
-    return std::make_unique<Utf16Stream>(std::move(stream), encoding == Encoding::kUtf16Big);
+    return std::make_unique<PeekableStream>(
+        std::make_unique<Utf16Stream>(std::move(stream), encoding == Encoding::kUtf16Big));
   if (start.starts_with(kByteOrderMark)) stream->discard(kByteOrderMark.size());
   return stream;
+}
+
+}  // namespace
+
+std::unique_ptr<ByteStream> decodeText(std::unique_ptr<ByteStream> bytes) {
+  std::unique_ptr<PeekableStream> text = asUtf8(std::move(bytes));
+  if (endsLinesWithReturns(*text)) return std::make_unique<ReturnsAsLineFeeds>(std::move(text));
+  return text;
 }
 
 std::string decodeText(const std::string& bytes) {

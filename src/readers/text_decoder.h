@@ -6,7 +6,8 @@
 
 namespace inquest {
 
-/// Text in UTF-8 or UTF-16, with or without a byte-order mark, as UTF-8 with none.
+/// Text in UTF-8 or UTF-16, with or without a byte-order mark, as UTF-8 with none. If it is under 16 MB and its lines
+/// end with returns alone, those become line feeds.
 std::unique_ptr<ByteStream> decodeText(std::unique_ptr<ByteStream> bytes);
 
 /// The same for a small text in memory.

@@ -35,7 +35,13 @@ def add_healthy_evidence(folder, files):
     return [*HEALTHY_ELSEWHERE, *files]
 
 
-@pytest.mark.parametrize("change", [shuffle, duplicate, add_healthy_evidence])
+def end_lines_with_returns(folder, files):
+    for path in (folder / name for name in files if not name.endswith((".gz", ".pkl"))):
+        path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r"))
+    return files
+
+
+@pytest.mark.parametrize("change", [shuffle, duplicate, add_healthy_evidence, end_lines_with_returns])
 def test_the_verdict_stays(tmp_path, change):
     changed = []
     for case in case_folders():
