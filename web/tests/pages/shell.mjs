@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { it } from "node:test";
 import { drawn } from "../support/chromium.mjs";
 import { button, heading, onDemo, runPath, session, showsRuns } from "../support/session.mjs";
@@ -53,4 +54,23 @@ export function shellTests() {
       },
       { refusals: true },
     ));
+
+  it("gives up on a server that never answers", () =>
+    onDemo("/compare", async (page) => {
+      await page.clock.install();
+      await page.route("**/api/v1/fleet*", () => {});
+      const asked = page.waitForRequest("**/api/v1/fleet*");
+      await page.getByRole("link", { name: "Fleet" }).click();
+      await asked;
+      await page.clock.fastForward("02:01");
+      await heading(page, "Could not load the fleet").waitFor();
+    }));
+
+  it("offers every cause of the report's schema as a filter", () =>
+    onDemo("/", async (page) => {
+      const schema = JSON.parse(readFileSync(new URL("../../../docs/schema/report.schema.json", import.meta.url)));
+      const options = page.getByLabel("Cause").locator("optgroup option");
+      const offered = await options.evaluateAll((all) => all.map(({ value }) => value));
+      assert.deepEqual(offered.sort(), schema.$defs.cause.enum.sort());
+    }));
 }
