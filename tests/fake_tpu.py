@@ -48,14 +48,14 @@ def chip_metrics(chips=4, devices_per_chip=1):
 
 
 @contextmanager
-def libtpu(metrics):
+def libtpu(metrics, padding=0):
     """Serves values by metric and device id, with the local credentials that tpu-info expects. Yields the port."""
 
     def get_runtime_metric(request, context):
         name = request[2:].decode()
         if request != field(1, name.encode()) or name not in metrics:
             context.abort(grpc.StatusCode.NOT_FOUND, "no such metric")
-        return metric_response(name, metrics[name])
+        return metric_response(name, metrics[name]) + (field(15, bytes(padding)) if padding else b"")
 
     methods = {"GetRuntimeMetric": grpc.unary_unary_rpc_method_handler(get_runtime_metric)}
     service = grpc.method_handlers_generic_handler("tpu.monitoring.runtime.RuntimeMetricService", methods)

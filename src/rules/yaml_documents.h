@@ -7,7 +7,8 @@
 
 namespace inquest {
 
-/// As YAML::LoadAll, which at a stray ',' makes empty documents until memory runs out. This throws YAML::Exception.
+/// As YAML::LoadAll, which at a stray ',' makes empty documents until memory runs out, and lets aliases repeat without
+/// end. This throws YAML::Exception.
 std::vector<YAML::Node> loadYamlDocuments(const std::string& yaml);
 
 }  // namespace inquest

@@ -1,5 +1,7 @@
 #include "s3/bucket.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -100,6 +102,7 @@ std::optional<std::string> Bucket::get(const std::string& key) {
 
 std::vector<StoredFile> Bucket::list(const std::string& folder) {
   std::vector<StoredFile> files;
+  std::set<std::string> tokens;
   for (std::string next;;) {
     const std::string page =
         send("GET", {}, {{"list-type", "2"}, {"prefix", settings_.prefix + folder}, {"continuation-token", next}}, {})
@@ -116,8 +119,8 @@ std::vector<StoredFile> Bucket::list(const std::string& folder) {
                        instantAt(Json(elementIn(entry, "LastModified")), "").value_or(currentTime())});
     }
     if (elementIn(page, "IsTruncated") != "true") break;
-    if (std::exchange(next, std::string(elementIn(page, "NextContinuationToken"))) == next || next.empty())
-      throw StoreError("the object store's list does not go on");
+    next = elementIn(page, "NextContinuationToken");
+    if (next.empty() || !tokens.insert(next).second) throw StoreError("the object store's list does not go on");
   }
   std::ranges::sort(files, {}, &StoredFile::name);
   return files;

@@ -6,6 +6,8 @@
 
 #include "node/container_logs.h"
 #include "os/small_files.h"
+#include "readers/attempts/attempt_lines.h"
+#include "readers/excerpt.h"
 #include "slurm/output_files.h"
 #include "store/store_error.h"
 
@@ -42,6 +44,35 @@ TEST_F(CollectingLimits, TheSearchForAJobsOutputStopsAtItsDepth) {
   EXPECT_THAT(findOutput(job).paths, testing::IsEmpty());
   write("1/2/3/4/5/6/job-77.log", "x");
   EXPECT_THAT(findOutput(job).paths, testing::SizeIs(1));
+}
+
+TEST_F(CollectingLimits, TheSearchForAJobsOutputStopsAfterSoManyEntries) {
+  const JobAttempt job{.id = "77", .rawId = "77", .start = Instant(), .workDir = folder};
+  write("deeper/still/job-77.log", "x");
+  write("0", "");
+  EXPECT_THAT(findOutput(job).paths, testing::SizeIs(1));
+  for (int number = 1; number < 50'000; ++number)
+    std::filesystem::create_hard_link(folder + "/0", fmt::format("{}/{}", folder, number));
+  EXPECT_THAT(findOutput(job).paths, testing::IsEmpty());
+}
+
+TEST_F(CollectingLimits, OfALogInWhichEverythingMattersOnlyTheEndIsKeptPastTheLimit) {
+  const std::string block = std::string((size_t{1} << 20U) - 1, '.') + "\n";
+  Excerpt excerpt;
+  for (int number = 0; number < 100; ++number) excerpt.offer(block, /*matters=*/true);
+  excerpt.offer("last\n", /*matters=*/true);
+  const std::string kept = excerpt.finish();
+  EXPECT_THAT(kept.size() >> 20U, testing::AllOf(testing::Ge(64), testing::Le(70)));
+  EXPECT_TRUE(excerpt.wasCut() && kept.ends_with("\nlast\n"));
+}
+
+TEST_F(CollectingLimits, AttemptsInAFile) {
+  const std::string line = R"({"run": "a", "nodes": ["n"], "outcome": "failed", )"
+                           R"("start": "2026-03-14T03:00:00Z", "end": "2026-03-14T04:00:00Z"})";
+  MemoryStream two(line + "\n" + line);
+  EXPECT_TRUE(readAttemptLines(two, 2));
+  MemoryStream three(line + "\n" + line + "\n" + line);
+  EXPECT_EQ(readAttemptLines(three, 2).error().message, "it has more than 2 attempts");
 }
 
 TEST_F(CollectingLimits, AHugeBatchScriptIsNotSearched) {

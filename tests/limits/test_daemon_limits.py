@@ -3,9 +3,12 @@
 import contextlib
 import json
 import os
+import shutil
 import socket
+import sqlite3
 import sys
 import time
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from fake_node import FakeNode, wait_for
@@ -32,14 +35,17 @@ def put(server, file, body, offset=0, part="part-1"):
 
 def connect(address):
     host, port = address.split(":")
-    return socket.create_connection((host, int(port)), timeout=60)
+    return socket.create_connection((host, int(port)), timeout=90)
 
 
 @pytest.fixture(scope="module", autouse=True)
-def silent_client(tmp_path_factory):
-    """It waits while the other tests run."""
-    with Server(tmp_path_factory.mktemp("silent")) as running, connect(running.address) as client:
-        yield client
+def silent_clients(tmp_path_factory):
+    """One sends nothing, and one no body. They wait while the other tests run."""
+    head = f"PUT /api/v1/parts/a/b?offset=0 HTTP/1.1\r\nAuthorization: Bearer {RECORDER}\r\nContent-Length: 5\r\n\r\n"
+    server = Server(tmp_path_factory.mktemp("silent"), tokens=[{"token": RECORDER, "scope": "record"}])
+    with server, connect(server.address) as headless, connect(server.address) as bodiless:
+        bodiless.sendall(head.encode())
+        yield headless, bodiless
 
 
 def test_a_body_without_a_length(server):
@@ -88,6 +94,35 @@ def test_a_part_or_a_run_past_its_quota_takes_only_events(server):
     fill(16 + 64)
     assert put(server, "events.jsonl", json.dumps(START).encode() + b"\n", part="part-2") == 200
     wait_for(lambda: put(server, f"evidence-{time.time_ns()}", b"x", part="part-2") == 413)
+
+
+def insert(server, table, columns, rows):
+    (file,) = server.state.glob("server/*.db")
+    with contextlib.closing(sqlite3.connect(file, timeout=60)) as database, database:
+        database.executemany(
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({','.join('?' * len(columns))})", rows
+        )
+
+
+def test_attempts_that_the_server_weighs(server):
+    end = datetime.now(timezone.utc) - timedelta(hours=1)
+    body = json.dumps({"run": "a", "nodes": ["n"], "outcome": "succeeded", "start": str(end), "end": str(end)})
+    rows = ((f"run-{number}", 0, int(end.timestamp() * 1e6), "", "", body) for number in range(250_001))
+    insert(server, "attempts", ("run", "number", "ended", "recipe", "node", "body"), rows)
+    assert "Only the latest 250,000 attempts" in server.call("/api/v1/suspects")[1]["notes"][-1]
+
+
+def test_states_on_a_nodes_page(server):
+    start = datetime.now(timezone.utc) - timedelta(days=1)
+
+    def row(number):
+        seen = start + timedelta(seconds=number)
+        state = {"time": seen.isoformat(), "concerns": [{"check": "xid", "status": "fault", "summary": str(number)}]}
+        return "NodeState", "node/gpu01", "gpu01", str(number), int(seen.timestamp() * 1e6), json.dumps(state)
+
+    insert(server, "objects", ("kind", "subject", "uid", "variant", "seen", "object"), map(row, range(510)))
+    history = server.call("/api/v1/nodes/gpu01")[1]["history"]
+    assert [entry["text"] for entry in history] == [str(number) for number in range(509, 9, -1)]
 
 
 def test_connections_to_the_agent(tmp_path):
@@ -145,6 +180,17 @@ def test_an_endless_line_is_broken_in_the_recording_alone(tmp_path):
     assert 0 < max(map(len, output_of(recorded).splitlines())) <= (64 + 512) << 10
 
 
+def test_processes_whose_stacks_are_dumped(tmp_path):
+    (tmp_path / "py-spy").write_text('#!/bin/sh\necho "the stack of $4"\n')
+    (tmp_path / "py-spy").chmod(0o755)
+    shutil.copy(shutil.which("sleep"), tmp_path / "python3")
+    recorded = Recorded(tmp_path, PATH=f"{tmp_path}:{os.environ['PATH']}")
+    script = "for n in $(seq 35); do python3 100 & done; for n in 1 2 3; do echo step $n loss 2; sleep 0.1; done; wait"
+    recorded.shell(script, "--stall-after", "1s", "--on-stall", "kill")
+    (stacks,) = (text for source, text in recorded.saved().items() if source.endswith("stacks.txt"))
+    assert (stacks.count(" python3\n"), stacks.count("the stack of")) == (35, 32)
+
+
 CLIENT = """
 import json, os, socket
 
@@ -174,5 +220,9 @@ def test_clients_their_messages_and_their_metrics(tmp_path):
     assert names.read_text().count('"app.m') == 100
 
 
-def test_a_client_that_sends_no_headers_is_dropped(silent_client):
-    assert silent_client.recv(100).startswith(b"HTTP/1.1 400")
+def test_a_client_that_sends_no_headers_is_dropped(silent_clients):
+    assert silent_clients[0].recv(100).startswith(b"HTTP/1.1 400")
+
+
+def test_a_client_that_sends_no_body_is_dropped(silent_clients):
+    assert silent_clients[1].recv(100).startswith(b"HTTP/1.1 413")

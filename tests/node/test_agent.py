@@ -135,6 +135,38 @@ def test_a_full_disk_loses_nothing(node):
     assert all(json.loads(line)["schema"] == "inquest.history/v1" for line in history.read_text().splitlines())
 
 
+@contextlib.contextmanager
+def agent_on_a_full_disk(node, interval):
+    """The disk has room again when the agent stops."""
+    history = node.state / "nodes/gpu01/history.jsonl"
+    with agent_of(node, INQUEST_AGENT_INTERVAL=interval) as agent:
+        wait_for(lambda: history.exists() and '"state"' in history.read_text())
+        # The limit also binds the files in memory that hold the checks' output, so it must be high.
+        with history.open("a") as file:
+            file.write(json.dumps({"kind": "filler", "text": "x" * 100_000}) + "\n")
+        resource.prlimit(agent.pid, resource.RLIMIT_FSIZE, (history.stat().st_size, resource.RLIM_INFINITY))
+        yield agent
+        resource.prlimit(agent.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+
+
+def test_episodes_that_are_held_on_a_full_disk(node):
+    with agent_on_a_full_disk(node, "1h") as agent:
+        node.kernel(*[f"NVRM: Xid (PCI:{domain:04x}:01:00): 13, an error" for domain in range(2005)], XID_79)
+        wait_for(lambda: 'rule="xid.79"' in get(agent.url))
+    assert episodes_of(node) == [("xid.13", 1)] * 1999 + [("xid.79", 1)]
+
+
+def test_states_that_are_held_on_a_full_disk(node):
+    with agent_on_a_full_disk(node, "10ms") as agent:
+        for job in range(1000, 1105):
+            node.write(f"proc/{job}/cgroup", f"0::/system.slice/slurmstepd.scope/job_{job}/step_0/user/task_0\n")
+            node.driver({"1.pid": job})
+            wait_for(lambda job=job: f'job_id="{job}"' in get(agent.url))
+    records = map(json.loads, (node.state / "nodes/gpu01/history.jsonl").read_text().splitlines())
+    jobs = [job for record in records if record["kind"] == "state" for job in record["devices"][1]["jobs"]]
+    assert jobs == [str(job) for job in range(1005, 1105)]
+
+
 def test_the_history_is_bounded(node):
     with agent_of(node, INQUEST_AGENT_HISTORY_MEGABYTES="1", INQUEST_AGENT_INTERVAL="1h"):
         for bus in range(20):

@@ -5,6 +5,7 @@
 #include "bundle/bundle.h"
 #include "investigate/recording/run_logs.h"
 #include "readers/structured_text.h"
+#include "rules/yaml_documents.h"
 
 namespace inquest {
 namespace {
@@ -20,6 +21,13 @@ TEST(Expansion, AliasesMayRepeatALongTextOnlySoOften) {
   EXPECT_TRUE(parseYaml(yamlThatRepeats(text, 20)));
   EXPECT_FALSE(parseYaml(yamlThatRepeats(text, 300)));
   EXPECT_FALSE(parseYaml(yamlThatRepeats("{" + text + ": 1}", 300)));
+}
+
+TEST(Expansion, AliasesInARuleFileAreLimitedToo) {
+  const std::string text(1000, 'x');
+  EXPECT_NO_THROW(loadYamlDocuments(yamlThatRepeats(text, 20)));
+  EXPECT_THROW(loadYamlDocuments(yamlThatRepeats("[{a: " + text + "}]", 300)), YAML::Exception);
+  EXPECT_THROW(loadYamlDocuments("&a [*a]"), YAML::Exception);
 }
 
 TEST(Expansion, AJobsOwnMarkOfACutIsNotPaddedToGigabytes) {

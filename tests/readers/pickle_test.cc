@@ -54,6 +54,14 @@ TEST(Pickle, LimitsDepthAndExpansion) {
   EXPECT_THAT(pickleProblem(std::string(5'000'000, '(') + "N."), testing::HasSubstr("too many"));
 }
 
+TEST(Pickle, ALargeOneMayNotExpandPastAFixedSize) {
+  // A list of one text of 2 MB, 300 times: well within the growth that a small one is allowed.
+  std::string pickle = std::string("](X\0\0\x20\0", 7) + std::string(size_t{2} << 20U, 'x') + "q\x01";
+  EXPECT_EQ(pickleProblem(pickle + "e."), "");
+  for (int time = 0; time < 300; ++time) pickle += "h\x01";
+  EXPECT_THAT(pickleProblem(pickle + "e."), testing::HasSubstr("too much"));
+}
+
 TEST(Pickle, CutOrDamagedBytesAreSafe) {
   const std::string whole = plainPickle();
   for (size_t index = 0; index < whole.size(); ++index) {

@@ -147,6 +147,12 @@ def test_a_libtpu_that_lacks_a_metric_or_is_silent_gives_an_absence(other):
     assert other.absent()["tpu"] == f"libtpu does not answer on port {port}: no connection"
 
 
+def test_size_of_libtpus_answer(other):
+    with libtpu(chip_metrics(), padding=16 << 20) as port:
+        other.record(TPU_RUNTIME_METRICS_PORTS=str(port))
+    assert "16 MB" in other.absent()["tpu"]
+
+
 def test_gkes_plugin_gives_the_chips_of_this_pod(other):
     pod = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "POD_NAME": "train-0", "POD_NAMESPACE": "ml"}
     with device_plugin(plugin_text({0: "ml/other", 1: "ml/train-0", 2: "web/train-0", 3: None})) as url:

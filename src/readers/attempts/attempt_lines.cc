@@ -155,9 +155,8 @@ void dropRepeatedAttempts(std::vector<PastAttempt>& attempts) {
   attempts = std::move(kept);
 }
 
-Result<std::vector<PastAttempt>> readAttemptLines(ByteStream& text) {
+Result<std::vector<PastAttempt>> readAttemptLines(ByteStream& text, size_t mostAttempts) {
   constexpr size_t kLongestAttemptLine = size_t{16} << 20U;
-  constexpr size_t kMostAttemptLines = 10'000'000;
   std::vector<PastAttempt> attempts;
   std::vector<char> block(size_t{1} << 20U);
   std::string unread;
@@ -180,7 +179,8 @@ Result<std::vector<PastAttempt>> readAttemptLines(ByteStream& text) {
     }
     unread.erase(0, start);
     if (unread.size() > kLongestAttemptLine) return failure(fmt::format("line {}: it is over 16 MB long", number + 1));
-    if (attempts.size() > kMostAttemptLines) return failure("it has more than 10 million attempts");
+    if (attempts.size() > mostAttempts)
+      return failure(fmt::format("it has more than {} attempts", withThousands(mostAttempts)));
   }
   dropRepeatedAttempts(attempts);
   return attempts;
