@@ -32,7 +32,11 @@ void fuzzSystemTree(std::string_view files) {
   const auto texts = filesIn(files);
   Settings settings;
   settings.root = folderWith(texts);
+  // No path to measure is among the mounts of the seeds, since each takes a process.
+  settings.check.disks = {};
+  settings.check.mounts = {"/not/mounted"};
   SnapshotDraft draft(settings, settings.root, parseJson(textOfFile(texts, "counters.json")));
+  MountProbes(draft).finish(draft);
   collectExpectations(draft, 8);
   collectBus(draft);
   collectAmd(draft);

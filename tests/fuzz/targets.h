@@ -3,8 +3,7 @@
 #include <string_view>
 
 // Each feeds one input to some parsers, and what they make of it to the code that uses that. An input of several
-// files has a line "==> NAME <==" before each. None opens a socket, so what is parsed only inside a call to a server
-// has no target.
+// files has a line "==> NAME <==" before each.
 namespace inquest::fuzz {
 
 // Evidence, through to the rendered report.
@@ -34,6 +33,12 @@ void fuzzWorkload(std::string_view yaml);
 void fuzzSlurmAnswers(std::string_view files);
 void fuzzGpuList(std::string_view list);
 void fuzzPolyaxonfile(std::string_view json);
+
+// What comes over HTTP.
+void fuzzClusterAnswers(std::string_view files);
+void fuzzServiceAnswers(std::string_view files);
+void fuzzPolyaxonAnswers(std::string_view files);
+void fuzzRequests(std::string_view files);
 
 // What a node gives.
 void fuzzKernelRecords(std::string_view records);
