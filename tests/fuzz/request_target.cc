@@ -17,6 +17,8 @@ std::unique_ptr<Replica> openReplica() {
   settings.slurmConf = "/dev/null";
   settings.serve.tokens = {{.token = std::string(kAgentsToken), .scope = Scope::kReport, .node = "gpu01"}};
   auto replica = std::make_unique<Replica>(LoadedSettings{std::move(settings)}, /*isDemo=*/true);
+  // A demo looks for no scheduler, but takes no uploads either.
+  replica->site().isDemo = false;
   replica->open(std::string(kOperatorsToken));
   return replica;
 }
@@ -38,6 +40,7 @@ void fuzzRequests(std::string_view files) {
          .headers = {{"authorization", "Bearer " + std::string(isAgents ? kAgentsToken : kOperatorsToken)}},
          .peer = "127.0.0.1",
          .readBody = [&] { return std::optional(file.text); }});
+    require(reply.status != 403 || !contains(reply.body, "may not record"), "the operator may record");
     require(reply.status != 503 || !contains(reply.body, "store failed"), "no request makes the server throw");
     require(!reply.contentType.starts_with("application/json") || parseJson(reply.body).is_object(),
             "an answer is valid JSON");
