@@ -23,8 +23,9 @@ class GrowthGuard final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     // One that is not there yet contains its own alias.
     const auto repeated = bytesByAnchor_.find(anchor);
-    if (repeated == bytesByAnchor_.end() || (bytes_ += repeated->second) > mostBytes_)
+    if (repeated == bytesByAnchor_.end() || bytes_ + repeated->second > mostBytes_)
       throw YAML::ParserException(mark, "its aliases repeat too much");
+    bytes_ += repeated->second;
   }
   void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
