@@ -112,6 +112,15 @@ def test_attempts_that_the_server_weighs(server):
     assert "Only the latest 250,000 attempts" in server.call("/api/v1/suspects")[1]["notes"][-1]
 
 
+def test_incidents_whose_times_the_fleet_counts(server):
+    opened = datetime.now(timezone.utc) - timedelta(hours=1)
+    body = json.dumps({"kind": "failure", "opened": opened.isoformat(), "attempt": {"end": opened.isoformat()}})
+    for numbers, counted in ((range(120), 120), (range(120, 5010), 5000)):
+        rows = ((f"i{number}", "failure", int(opened.timestamp() * 1e6), "", body) for number in numbers)
+        insert(server, "incidents", ("id", "kind", "opened", "run", "body"), rows)
+        assert server.call("/api/v1/fleet")[1]["time_to_detect"]["count"] == counted
+
+
 def test_states_on_a_nodes_page(server):
     start = datetime.now(timezone.utc) - timedelta(days=1)
 

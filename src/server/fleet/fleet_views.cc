@@ -19,13 +19,20 @@ constexpr size_t kMostAttemptsWeighed = 250'000;
 constexpr std::string_view kServersSource = "server";
 
 void addTimesOfIncidents(Site& site, Instant from, FleetFacts& facts) {
+  // In pages, since each incident comes with its whole plan.
   constexpr size_t kMostIncidents = 5000;
-  for (const Incident& incident :
-       site.incidents.list({.kind = IncidentKind::kFailure, .since = from}, kMostIncidents)) {
-    if (incident.attempt && incident.attempt->end)
-      facts.detections.push_back(std::max(incident.opened - *incident.attempt->end, Duration()));
-    if (incident.recovery && incident.recovery->outcome == RecoveryOutcome::kRecovered && incident.recovery->timeLost)
-      facts.recoveries.push_back(*incident.recovery->timeLost);
+  constexpr size_t kIncidentsOfPage = 50;
+  IncidentQuery query{.kind = IncidentKind::kFailure, .since = from};
+  for (size_t read = 0; read < kMostIncidents; read += kIncidentsOfPage) {
+    const std::vector<Incident> page = site.incidents.list(query, kIncidentsOfPage);
+    for (const Incident& incident : page) {
+      if (incident.attempt && incident.attempt->end)
+        facts.detections.push_back(std::max(incident.opened - *incident.attempt->end, Duration()));
+      if (incident.recovery && incident.recovery->outcome == RecoveryOutcome::kRecovered && incident.recovery->timeLost)
+        facts.recoveries.push_back(*incident.recovery->timeLost);
+    }
+    if (page.size() < kIncidentsOfPage) break;
+    query.belowNumber = page.back().number;
   }
 }
 
