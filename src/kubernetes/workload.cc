@@ -110,13 +110,19 @@ void findPods(const Cluster& cluster, bool isSelector, Lineage& lineage, Workloa
   }
 }
 
+/// Empty for any other event.
+std::string podMadeIn(const Json& event) {
+  const std::string message = textAt(event, "message");
+  return contains(message, "Created pod: ") ? message.substr(message.rfind(' ') + 1) : "";
+}
+
 /// An owner's events name the pods that it made, also those that are gone.
 void addGonePods(const std::vector<Json>& events, const std::set<std::string>& ownerUids, WorkloadObjects& objects) {
   std::map<std::string, const Json*> makers;
   for (const Json& event : events) {
-    const std::string message = textAt(event, "message");
-    if (ownerUids.contains(textAt(event, "involvedObject.uid")) && contains(message, "Created pod: "))
-      makers[message.substr(message.rfind(' ') + 1)] = &event;
+    if (const std::string made = podMadeIn(event);
+        !made.empty() && ownerUids.contains(textAt(event, "involvedObject.uid")))
+      makers[made] = &event;
   }
   std::set<std::string> seen;
   for (const PodRecord& record : objects.pods) seen.insert(objectUid(record.pod));
@@ -149,17 +155,35 @@ void dateGonePods(WorkloadObjects& objects) {
   }
 }
 
+/// A pod's events are listed before its owner's. But a controller names it after that owner, cutting a long name short.
+bool isNamedAfterOwner(const std::string& name, const WorkloadObjects& objects) {
+  constexpr size_t kSurelyKept = 40;
+  return std::ranges::any_of(
+      objects.owners, [&](const Json& owner) { return name.starts_with(objectName(owner).substr(0, kSurelyKept)); });
+}
+
 void findEvents(const Cluster& cluster, Lineage& lineage, WorkloadObjects& objects) {
   const bool isPod = textAt(objects.root, "kind") == "Pod";
-  std::vector<Json> events =
-      objects.take(cluster.api.list({eventsResource(), objectSpace(objects.root)},
-                                    {{"fieldSelector", isPod ? "involvedObject.uid=" + objectUid(objects.root) : ""}}),
-                   "The events");
-  // An owner in between may have failed to make any pod.
-  for (const Json& event : events) {
-    if (!objects.owners.empty() && textAt(event, "type") == "Warning" && textAt(event, "involvedObject.kind") != "Pod")
-      lineage.leadsToRoot(valueAt(event, "involvedObject"));
-  }
+  std::set<std::string> podUids;
+  for (const PodRecord& record : objects.pods) podUids.insert(objectUid(record.pod));
+  std::set<std::string> madePods;
+  // A busy namespace has tens of thousands, so the others are dropped page by page.
+  const auto mayBeOfRun = [&](const Json& event) {
+    const Json& subject = valueAt(event, "involvedObject");
+    // An owner in between may have failed to make any pod.
+    if (!objects.owners.empty() && textAt(event, "type") == "Warning" && textAt(subject, "kind") != "Pod")
+      lineage.leadsToRoot(subject);
+    const std::string uid = textAt(subject, "uid");
+    const std::string name = textAt(subject, "name");
+    if (std::ranges::none_of(objects.owners, [&](const Json& owner) { return objectUid(owner) == uid; }))
+      return podUids.contains(uid) || madePods.contains(name) || isNamedAfterOwner(name, objects);
+    madePods.insert(podMadeIn(event));
+    return true;
+  };
+  std::vector<Json> events = objects.take(
+      cluster.api.list({eventsResource(), objectSpace(objects.root)},
+                       {{"fieldSelector", isPod ? "involvedObject.uid=" + objectUid(objects.root) : ""}}, mayBeOfRun),
+      "The events");
   std::set<std::string> uids;
   for (const Json& owner : objects.owners) uids.insert(objectUid(owner));
   addGonePods(events, uids, objects);

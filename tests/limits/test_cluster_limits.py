@@ -153,6 +153,24 @@ def test_deleted_pods_that_events_name(cluster, tmp_path):
     assert len(artifacts_of(tmp_path / "b.tar.gz")["pods.json"]["items"]) == 512
 
 
+def test_a_deleted_pod_is_found_among_the_events_of_other_runs(cluster, tmp_path):
+    def event(subject, message):
+        return {
+            "metadata": {"uid": str(subject)},
+            "involvedObject": subject,
+            "message": message,
+            "lastTimestamp": ENDED,
+        }
+
+    names = ("other-a", "root-a", "root-2-a")
+    own = [event({"kind": "Pod", "name": name, "uid": name}, "Stopping container main") for name in names]
+    made = event(owned_by("root")[0], "Created pod: root-a")
+    cluster.routes["/api/v1/namespaces/default/events"] = {"items": [*own, made]}
+    cluster.diagnose("job/root", "--bundle", tmp_path / "b.tar.gz")
+    saved = artifacts_of(tmp_path / "b.tar.gz")
+    assert [event["involvedObject"]["name"] for event in saved["events.json"]["items"]] == ["root-a", "root"]
+
+
 def pod_with_volumes(count):
     pod, names = failed_pod("p"), [f"v{number}" for number in range(count)]
     pod["status"] = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
