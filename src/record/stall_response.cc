@@ -22,7 +22,8 @@ void StallResponse::respond(pid_t root, Instant now) {
 void StallResponse::noteStall(const RunNotes& notes, Instant now) {
   const Instant lastSign = std::max(notes.lastSign().value_or(woken_), woken_);
   if (stalledSince_) {
-    if (now - lastSign > settings_.stallAfter) return;
+    // What a job prints while it is being ended is no sign of life.
+    if (doomed_ || now - lastSign > settings_.stallAfter) return;
     stalledSince_.reset();
     writer_.addEvent("resumed", now);
     ending_.value().release("stalled");

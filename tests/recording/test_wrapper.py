@@ -229,6 +229,12 @@ STEPS = "for n in $(seq {}); do echo step $n loss 2; sleep 0.1; done"
 KILL = ("--stall-after", "1s", "--on-stall", "kill")
 
 
+def test_the_last_words_of_a_job_that_is_ended_do_not_undo_its_stall(recorded):
+    farewell = "for n in $(seq 10); do echo shutting down; sleep 0.2; done; exit 1"
+    recorded.shell(f"trap '{farewell}' TERM; {STEPS.format(3)}; sleep 100 & wait", *KILL)
+    assert recorded.report()["verdict"]["cause"] == "stalled"
+
+
 def test_a_rank_that_falls_silent_lives_while_another_makes_progress(recorded):
     wrappers = [
         recorded.start(*KILL, "sh", "-c", script, env={"INQUEST_RUN_ID": "one", "LOCAL_RANK": "0", "RANK": str(rank)})
