@@ -180,7 +180,7 @@ Result<std::vector<PastAttempt>> readAttemptLines(ByteStream& text, size_t mostA
     unread.erase(0, start);
     if (unread.size() > kLongestAttemptLine) return failure(fmt::format("line {}: it is over 16 MB long", number + 1));
     if (attempts.size() > mostAttempts)
-      return failure(fmt::format("it has more than {} attempts", withThousands(mostAttempts)));
+      return failure(fmt::format("it has more than {} attempts", withThousands(static_cast<int64_t>(mostAttempts))));
   }
   dropRepeatedAttempts(attempts);
   return attempts;
